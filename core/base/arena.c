@@ -1,0 +1,156 @@
+/* A bump allocator over a list of blocks. */
+#include "core/base/arena.h"
+
+#include <assert.h>
+#include <sanitizer/asan_interface.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    ALIGNMENT = 8,
+    FIRST_BLOCK_BYTES = 16 << 10, /* A typical request needs no second block. */
+    MAX_BLOCK_BYTES = 1 << 20,
+#ifdef __SANITIZE_ADDRESS__
+    GAP_BYTES = 8, /* Stays poisoned, so that ASan sees an overrun inside a block. */
+#else
+    GAP_BYTES = 0,
+#endif
+};
+
+typedef struct block {
+    struct block *previous;
+} block;
+
+/* Lives at the start of its own first block. */
+struct assay_arena {
+    char *next, *end;
+    block *blocks;
+    size_t block_bytes;
+    size_t allowance; /* What the cap still permits. */
+    jmp_buf *on_failure;
+};
+
+assay_arena *assay_arena_new(size_t max_bytes)
+{
+    size_t room = ASSAY_MIN(max_bytes, FIRST_BLOCK_BYTES);
+    assay_arena *arena = malloc(sizeof *arena + room);
+    if (!arena)
+        return NULL;
+    *arena = (assay_arena){
+        .next = (char *)(arena + 1),
+        .end = (char *)(arena + 1) + room,
+        .block_bytes = FIRST_BLOCK_BYTES,
+        .allowance = max_bytes - room,
+    };
+    ASAN_POISON_MEMORY_REGION(arena->next, room);
+    return arena;
+}
+
+void assay_arena_free(assay_arena *arena)
+{
+    if (!arena)
+        return;
+    for (block *b = arena->blocks, *previous; b; b = previous) {
+        previous = b->previous;
+        free(b);
+    }
+    free(arena);
+}
+
+assay_status assay_arena_try(assay_arena *arena, void (*body)(void *context), void *context)
+{
+    jmp_buf here, *outer = arena->on_failure;
+    if (setjmp(here)) {
+        arena->on_failure = outer;
+        return ASSAY_NO_MEMORY;
+    }
+    arena->on_failure = &here;
+    body(context);
+    arena->on_failure = outer;
+    return ASSAY_OK;
+}
+
+void assay_arena_fail(assay_arena *arena)
+{
+    assert(arena->on_failure && "allocation outside assay_arena_try");
+    longjmp(*arena->on_failure, 1);
+}
+
+static char *add_block(assay_arena *arena, size_t room)
+{
+    block *b = room <= arena->allowance ? malloc(sizeof *b + room) : NULL;
+    if (!b)
+        assay_arena_fail(arena);
+    arena->allowance -= room;
+    b->previous = arena->blocks;
+    arena->blocks = b;
+    ASAN_POISON_MEMORY_REGION(b + 1, room);
+    return (char *)(b + 1);
+}
+
+static char *take_from_new_block(assay_arena *arena, size_t size)
+{
+    arena->block_bytes = ASSAY_MIN(2 * arena->block_bytes, MAX_BLOCK_BYTES);
+    size_t room = ASSAY_MIN(arena->block_bytes, arena->allowance);
+    if (size > room / 4) /* Gets a block to itself, so the current one is not wasted. */
+        return add_block(arena, size);
+    char *memory = add_block(arena, room);
+    arena->next = memory + size;
+    arena->end = memory + room;
+    return memory;
+}
+
+void *assay_alloc(assay_arena *arena, size_t size)
+{
+    assert(arena->on_failure && "allocation outside assay_arena_try");
+    if (size > SIZE_MAX / 2)
+        assay_arena_fail(arena);
+    size_t padded = (size + GAP_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    char *memory = arena->next;
+    if (padded <= (size_t)(arena->end - arena->next))
+        arena->next += padded;
+    else
+        memory = take_from_new_block(arena, padded);
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    return memory;
+}
+
+void *assay_alloc_array(assay_arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        assay_arena_fail(arena);
+    return memset(assay_alloc(arena, bytes), 0, bytes);
+}
+
+assay_str assay_copy(assay_arena *arena, assay_str text)
+{
+    char *copy = assay_alloc(arena, text.len + 1);
+    if (text.len)
+        memcpy(copy, text.ptr, text.len);
+    copy[text.len] = '\0';
+    return (assay_str){copy, text.len};
+}
+
+char *assay_vformat(assay_arena *arena, const char *format, va_list args)
+{
+    va_list again;
+    va_copy(again, args);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (length < 0)
+        assay_arena_fail(arena);
+    char *text = assay_alloc(arena, (size_t)length + 1);
+    vsnprintf(text, (size_t)length + 1, format, args);
+    return text;
+}
+
+char *assay_format(assay_arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = assay_vformat(arena, format, args);
+    va_end(args);
+    return text;
+}

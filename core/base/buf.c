@@ -1,0 +1,37 @@
+/* Formatting into a buffer. */
+#include "core/base/buf.h"
+
+void assay_buf_add_number(assay_buf *buf, uint64_t number)
+{
+    char digits[20];
+    size_t start = sizeof digits;
+    do {
+        digits[--start] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number);
+    assay_buf_add(buf, (assay_str){digits + start, sizeof digits - start});
+}
+
+void assay_buf_printf(assay_buf *buf, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *text = assay_vformat(buf->arena, format, args);
+    va_end(args);
+    assay_buf_add_text(buf, text);
+}
+
+void assay_buf_add_separator(assay_buf *buf, size_t index, size_t count, const char *conjunction)
+{
+    if (index > 0 && index + 1 < count)
+        assay_buf_add_text(buf, ", ");
+    else if (index > 0)
+        assay_buf_printf(buf, " %s ", conjunction);
+}
+
+assay_str assay_buf_str(assay_buf *buf)
+{
+    ASSAY_RESERVE(buf->arena, *buf, 1);
+    buf->items[buf->count] = '\0';
+    return (assay_str){buf->items, buf->count};
+}

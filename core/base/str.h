@@ -1,0 +1,85 @@
+/* Borrowed text that carries its length. It may hold NUL and need not end with one. */
+#ifndef ASSAY_STR_H
+#define ASSAY_STR_H
+
+#include "core/base/base.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *ptr;
+    size_t len;
+} assay_str;
+
+/* From a string literal: as a value, and as the initializer of a static. */
+#define ASSAY_STR(literal) ((assay_str)ASSAY_STR_INIT(literal))
+#define ASSAY_STR_INIT(literal)         \
+    {                                   \
+        "" literal, sizeof(literal) - 1 \
+    }
+
+/* The arguments of printf's "%.*s". */
+#define ASSAY_STR_ARG(s) (int)(s).len, (s).ptr
+
+/* Accepts NULL, as the empty string. */
+static inline assay_str assay_str_of(const char *text)
+{
+    return text ? (assay_str){text, strlen(text)} : ASSAY_STR("");
+}
+
+static inline bool assay_str_equal(assay_str a, assay_str b)
+{
+    return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
+}
+
+static inline bool assay_str_is(assay_str s, const char *text)
+{
+    return assay_str_equal(s, assay_str_of(text));
+}
+
+static inline bool assay_str_starts_with(assay_str s, assay_str prefix)
+{
+    return s.len >= prefix.len && assay_str_equal((assay_str){s.ptr, prefix.len}, prefix);
+}
+
+/* The bytes from `start` on; `start` is at most s.len. */
+static inline assay_str assay_str_from(assay_str s, size_t start)
+{
+    return (assay_str){s.ptr + start, s.len - start};
+}
+
+static inline bool assay_str_ends_with(assay_str s, assay_str suffix)
+{
+    return s.len >= suffix.len && assay_str_equal(assay_str_from(s, s.len - suffix.len), suffix);
+}
+
+/* Byte order, which for UTF-8 is the order of code points. */
+static inline int assay_str_compare(assay_str a, assay_str b)
+{
+    size_t shared = ASSAY_MIN(a.len, b.len);
+    int order = shared ? memcmp(a.ptr, b.ptr, shared) : 0;
+    return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+/* ASCII only, whatever the locale. */
+static inline char assay_ascii_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+}
+
+static inline bool assay_ascii_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool assay_str_equal_ignoring_case(assay_str a, assay_str b)
+{
+    if (a.len != b.len)
+        return false;
+    for (size_t i = 0; i < a.len; i++)
+        if (assay_ascii_lower(a.ptr[i]) != assay_ascii_lower(b.ptr[i]))
+            return false;
+    return true;
+}
+
+#endif

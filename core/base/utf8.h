@@ -1,0 +1,33 @@
+/* UTF-8: validating it, stepping through it and quoting it. */
+#ifndef ASSAY_UTF8_H
+#define ASSAY_UTF8_H
+
+#include "core/base/buf.h"
+
+/* The offset of the first byte that is not UTF-8, or text.len if there is none. */
+size_t assay_utf8_valid_length(assay_str text);
+
+static inline bool assay_utf8_is_valid(assay_str text)
+{
+    return assay_utf8_valid_length(text) == text.len;
+}
+
+static inline bool assay_utf8_is_continuation(char byte)
+{
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+/* Removes the first code point from a text that is not empty. A stray byte gives -1. */
+int32_t assay_utf8_next(assay_str *text);
+
+/* The length of the byte-order mark that the text starts with, or 0. */
+size_t assay_utf8_bom_length(assay_str text);
+
+/* Appends `text` in double quotes with all that would not print escaped, as Go's strconv.Quote
+ * does. Paths are defined that way, and it keeps a name from forging a line of a log. */
+void assay_buf_add_quoted(assay_buf *buf, assay_str text);
+
+/* The same for a message, where a very long name is cut short. */
+const char *assay_quote(assay_arena *arena, assay_str text);
+
+#endif

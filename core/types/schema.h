@@ -1,0 +1,21 @@
+/* The columns of a resource, as its source reports them. */
+#ifndef ASSAY_SCHEMA_H
+#define ASSAY_SCHEMA_H
+
+#include "core/types/type.h"
+
+typedef struct {
+    assay_str name; /* Followed by a NUL. */
+    assay_type type;
+    const char *native_type; /* In the source's own words. May be NULL. */
+    bool is_nullable, is_primary_key;
+} assay_column;
+
+/* A view of memory that its source owns. Names are distinct. Threads may share it. */
+typedef struct {
+    const assay_column *items;
+    size_t count;
+    const char *snapshot; /* The file's name, if the columns are saved rather than live. */
+} assay_schema;
+
+#endif

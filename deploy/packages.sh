@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# The Debian packages that Assay is built from, and how the scripts install packages. Source this.
+
+# shellcheck disable=SC2034 # Read by the scripts that source this file.
+build_packages=(
+    ca-certificates cmake curl gcc libc6-dev ninja-build pkg-config
+    libgrpc-dev libmicrohttpd-dev libpq-dev libprotobuf-c-dev libprotobuf-dev libutf8proc-dev
+    libuv1-dev libxxhash-dev libyajl-dev libyaml-dev protobuf-c-compiler protobuf-compiler
+)
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# install_packages NAME...: does nothing, and needs no root, if all are there already.
+install_packages() {
+    local name missing=()
+    for name in "$@"; do
+        [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$name" 2>/dev/null) == installed ]] ||
+            missing+=("$name")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}

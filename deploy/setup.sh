@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Installs what Assay needs on Debian or Ubuntu, and leaves release builds of assayd and assay in
+# build/bin. Safe to run again: it installs and builds only what is missing.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=deploy/packages.sh
+. deploy/packages.sh
+
+# DuckDB's makers publish the library and its header on npm. The versions are pinned together:
+# this library exports all that this header declares.
+duckdb_library=1.5.6-r.1
+duckdb_header=1.4.4
+duckdb_dir=build/duckdb
+
+# unpack PACKAGE FILE: copies one file of an npm package into $duckdb_dir. Runs none of its scripts.
+unpack() {
+    local archive
+    archive=$(npm pack --silent --pack-destination "$duckdb_dir" "$1")
+    tar -xzf "$duckdb_dir/$archive" -C "$duckdb_dir" --transform 's|.*/||' "package/$2"
+    rm "$duckdb_dir/$archive"
+}
+
+fetch_duckdb() {
+    local stamp=$duckdb_dir/$duckdb_library+$duckdb_header cpu
+    [[ -e $stamp ]] && return
+    command -v npm >/dev/null || install_packages npm
+    cpu=$(node --print process.arch)
+    echo "Fetching DuckDB"
+    rm -rf "$duckdb_dir"
+    mkdir -p "$duckdb_dir"
+    unpack "@duckdb/node-bindings-linux-$cpu@$duckdb_library" libduckdb.so
+    unpack "duckdb@$duckdb_header" src/duckdb/src/include/duckdb.h
+    touch "$stamp"
+}
+
+install_packages "${build_packages[@]}"
+fetch_duckdb
+cmake --preset release --log-level=WARNING >/dev/null
+cmake --build --preset release

@@ -1,0 +1,78 @@
+/* Whole files and their stamps. */
+#include "server/base/file.h"
+
+#include "core/base/buf.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    CHUNK_BYTES = 8 << 10,
+
+    /* File times come from a clock that ticks this slowly, so a second write within one tick leaves
+     * them as they were. Some file systems keep whole seconds, and FAT only the even ones. */
+    TICK_MS = 20,
+    COARSE_TICK_MS = 2000,
+};
+
+typedef struct {
+    FILE *file;
+    size_t max_bytes;
+    assay_buf text;
+    int failure;
+} reading;
+
+static void read_all(void *context)
+{
+    reading *r = context;
+    while (!feof(r->file) && !r->failure) {
+        ASSAY_RESERVE(r->text.arena, r->text, CHUNK_BYTES + 1);
+        r->text.count += fread(r->text.items + r->text.count, 1, CHUNK_BYTES, r->file);
+        if (ferror(r->file))
+            r->failure = errno;
+        else if (r->text.count > r->max_bytes)
+            r->failure = EFBIG;
+    }
+}
+
+int assay_file_read(assay_arena *arena, const char *path, size_t max_bytes, assay_str *out)
+{
+    reading r = {.file = fopen(path, "rbe"), .max_bytes = max_bytes, .text.arena = arena};
+    if (!r.file)
+        return errno;
+    assay_status status = assay_arena_try(arena, read_all, &r);
+    fclose(r.file);
+    if (status != ASSAY_OK)
+        return ENOMEM;
+    *out = assay_buf_str(&r.text);
+    return r.failure;
+}
+
+int assay_stamp_take(const char *path, assay_stamp *out)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    *out = (assay_stamp){0};
+    if (stat(path, &out->stat) != 0)
+        return errno;
+    struct timespec changed = out->stat.st_ctim;
+    int64_t age_ms =
+        (now.tv_sec - changed.tv_sec) * 1000 + (now.tv_nsec - changed.tv_nsec) / 1000000;
+    out->is_settled = llabs(age_ms) > (changed.tv_nsec ? TICK_MS : COARSE_TICK_MS);
+    return 0;
+}
+
+static bool same_time(struct timespec a, struct timespec b)
+{
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+bool assay_stamp_holds(const assay_stamp *then, const assay_stamp *now)
+{
+    const struct stat *a = &then->stat, *b = &now->stat;
+    return then->is_settled && a->st_dev == b->st_dev && a->st_ino == b->st_ino &&
+           a->st_size == b->st_size && same_time(a->st_mtim, b->st_mtim) &&
+           same_time(a->st_ctim, b->st_ctim);
+}

@@ -1,0 +1,24 @@
+/* Reading a whole file, and telling whether it has changed since. */
+#ifndef ASSAY_FILE_H
+#define ASSAY_FILE_H
+
+#include "core/base/arena.h"
+
+#include <sys/stat.h>
+
+/* Blocks. Returns 0 or an errno, which is EFBIG past `max_bytes`. The text is followed by a NUL. */
+int assay_file_read(assay_arena *arena, const char *path, size_t max_bytes, assay_str *out);
+
+/* The state of a file just before it was read. A zeroed one matches no file. */
+typedef struct {
+    struct stat stat;
+    bool is_settled; /* A later write must change the file's times. */
+} assay_stamp;
+
+/* Returns 0 or an errno. */
+int assay_stamp_take(const char *path, assay_stamp *out);
+
+/* Whether what was read after `then` still holds at `now`. */
+bool assay_stamp_holds(const assay_stamp *then, const assay_stamp *now);
+
+#endif

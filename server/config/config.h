@@ -1,0 +1,70 @@
+/* What assay.yaml and the command line say. Immutable once a service uses it. */
+#ifndef ASSAY_CONFIG_H
+#define ASSAY_CONFIG_H
+
+#include "core/base/vec.h"
+#include "server/base/error.h"
+
+#define ASSAY_CONFIG_NAME "assay.yaml"
+
+/* Where a secret is kept. At most one is set. */
+typedef struct {
+    const char *text, *env, *file;
+} assay_secret;
+
+typedef enum {
+    ASSAY_SOURCE_POSTGRES,
+    ASSAY_SOURCE_FILES,
+    ASSAY_SOURCE_SNAPSHOT,
+    ASSAY_SOURCE_UNREADABLE, /* A URL whose scheme has no reader. */
+} assay_source_kind;
+
+typedef struct {
+    const char *id;
+    assay_source_kind kind;
+    const char *kind_name; /* As ListConnections reports it. */
+    const char *location;  /* A path, or a URL that may hold a password: never show it. */
+    assay_secret password;
+} assay_connection;
+
+typedef struct {
+    const char *pattern;
+    const char *connection_id;
+} assay_file_rule;
+
+typedef ASSAY_VEC(const char *) assay_names;
+
+typedef struct {
+    assay_arena *arena;
+    const char *host; /* Without the brackets of an IPv6 address. */
+    uint16_t port;
+    ASSAY_VEC(assay_connection) connections;
+    ASSAY_VEC(assay_file_rule) files;
+    ASSAY_VEC(assay_secret) tokens;
+    assay_names allowed_hosts, allowed_origins;
+} assay_config;
+
+/* The defaults, with no connection. NULL if there is no memory. */
+assay_config *assay_config_new(void);
+
+/* Accepts NULL. */
+void assay_config_free(assay_config *config);
+
+/* Reads a file. On failure the message has a line for each problem, as FILE:LINE:COLUMN: TEXT. */
+bool assay_config_load(assay_config *config, const char *path, assay_error *error);
+
+/* Adds a connection to a URL, a schema snapshot (a .json file) or any other file or folder. */
+bool assay_config_add(assay_config *config, const char *id, const char *location,
+                      assay_error *error);
+
+/* Sets the host and port from HOST:PORT. */
+bool assay_config_listen(assay_config *config, const char *address, assay_error *error);
+
+/* NULL if there is no such connection. */
+const assay_connection *assay_config_find(const assay_config *config, assay_str id);
+
+/* The connection of the first `files` pattern that matches a path, which is relative to the
+ * configuration's folder. NULL if none does. */
+const char *assay_config_source_of(const assay_config *config, const char *path);
+
+#endif

@@ -1,0 +1,50 @@
+/* One unary call, from the bytes of its request to the bytes of its reply. Any thread may start
+ * one. */
+#ifndef ASSAY_CALL_H
+#define ASSAY_CALL_H
+
+#include "server/rpc/service.h"
+
+enum {
+    ASSAY_CALL_TIMEOUT_MS = 30000
+};
+
+typedef struct assay_method assay_method;
+
+/* By its path, such as "/assay.v1.AssayService/Check". NULL if there is none. */
+const assay_method *assay_method_find(assay_str path);
+
+typedef enum {
+    ASSAY_BINARY,
+    ASSAY_PROTO_JSON,
+} assay_encoding;
+
+typedef struct {
+    const assay_method *method;
+    assay_encoding encoding; /* Of the request and of the reply. */
+    assay_str body;          /* Borrowed until the call is freed. */
+    uint64_t timeout_ms;     /* Capped at ASSAY_CALL_TIMEOUT_MS. */
+    void (*on_done)(void *context);
+    void *context;
+} assay_request;
+
+typedef struct assay_call assay_call;
+
+/* NULL if there is no memory. */
+assay_call *assay_call_new(assay_service *service, const assay_request *request);
+
+/* True if the call is done already, in which case on_done never runs. Otherwise on_done runs once,
+ * on another thread, perhaps before this returns. */
+bool assay_call_start(assay_call *call);
+
+/* From any thread, until the call is freed: the caller has left, so finish soon. */
+void assay_call_cancel(assay_call *call);
+
+/* Of a call that is done. Both are borrowed until it is freed. The reply is empty on an error. */
+const assay_error *assay_call_error(const assay_call *call);
+assay_str assay_call_reply(const assay_call *call);
+
+/* A call that is done, or was never started. Accepts NULL. */
+void assay_call_free(assay_call *call);
+
+#endif

@@ -1,0 +1,75 @@
+/* The life of a description. */
+#include "server/sources/description.h"
+
+#include "core/base/limits.h"
+
+#include <stdlib.h>
+
+/* Has no arena, and keeps a reference of its own so that it is never freed. */
+static assay_description out_of_memory = {
+    .references = 1,
+    .error = {ASSAY_E_RESOURCE_EXHAUSTED, "out of memory while reading the source"},
+};
+
+typedef struct {
+    assay_arena *arena;
+    void (*fill)(assay_description *, void *);
+    void *context;
+    assay_description *description;
+} filling;
+
+static void allocate_and_fill(void *context)
+{
+    filling *f = context;
+    f->description = ASSAY_NEW(f->arena, assay_description);
+    f->description->arena = f->arena;
+    atomic_init(&f->description->references, 1);
+    f->fill(f->description, f->context);
+}
+
+assay_description *assay_description_new(void (*fill)(assay_description *, void *), void *context)
+{
+    filling f = {assay_arena_new(ASSAY_MAX_MEMORY), fill, context, NULL};
+    if (f.arena && assay_arena_try(f.arena, allocate_and_fill, &f) == ASSAY_OK)
+        return f.description;
+    assay_arena_free(f.arena);
+    return assay_description_retain(&out_of_memory);
+}
+
+static void copy_error(assay_description *description, void *error)
+{
+    description->error = *(assay_error *)error;
+}
+
+assay_description *assay_description_failed(assay_error_code code, const char *format, ...)
+{
+    assay_error error;
+    va_list args;
+    va_start(args, format);
+    assay_vfail(&error, code, format, args);
+    va_end(args);
+    return assay_description_new(copy_error, &error);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return assay_str_compare(*(const assay_str *)a, *(const assay_str *)b);
+}
+
+void assay_description_sort(assay_description *listing)
+{
+    if (listing->resources.count)
+        qsort(listing->resources.items, listing->resources.count, sizeof(assay_str), compare_names);
+}
+
+assay_description *assay_description_retain(assay_description *description)
+{
+    atomic_fetch_add_explicit(&description->references, 1, memory_order_relaxed);
+    return description;
+}
+
+void assay_description_release(assay_description *description)
+{
+    if (description && atomic_fetch_sub(&description->references, 1) == 1)
+        assay_arena_free(description->arena);
+}

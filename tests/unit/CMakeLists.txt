@@ -1,0 +1,13 @@
+# Each NAME_test.c is a program of its own, made of that file and the shared main.
+pkg_check_modules(check REQUIRED IMPORTED_TARGET check)
+
+add_library(assay_test_main STATIC main.c)
+target_link_libraries(assay_test_main PUBLIC assay_service PkgConfig::check)
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.c)
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_executable(${name} "${source}")
+    target_link_libraries(${name} PRIVATE assay_test_main)
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()
