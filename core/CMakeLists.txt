@@ -10,5 +10,28 @@ add_library(assay_core STATIC
     base/number.c
     base/utf8.c
     base/vec.c
+    check.c
+    diag/code.c
+    diag/diag.c
+    diag/path.c
+    diag/position.c
+    doc/builder.c
+    doc/json.c
+    doc/node.c
+    doc/read.c
+    doc/scalar.c
+    doc/shape.c
+    doc/yaml.c
+    formats/steps/compile.c
+    formats/steps/functions.c
+    formats/steps/json_schema.c
+    formats/steps/parse.c
+    formats/steps/scope.c
+    functions/function.c
+    functions/operation.c
+    plan/expr.c
+    plan/literal.c
+    plan/plan.c
+    plan/typecheck.c
     types/type.c)
 target_link_libraries(assay_core PUBLIC PkgConfig::core_packages m)

@@ -12,6 +12,7 @@
 enum {
     MAX_EXPONENT = 1000000000, /* Any more means the same: too large, or too small. */
     INT64_DIGITS = 19,
+    MAX_SPELT_ZEROS = 38,
 };
 
 static bool take_char(assay_str *text, char c)
@@ -114,6 +115,33 @@ double assay_number_to_double(assay_arena *arena, assay_number number)
     assay_buf_add_text(&text, number.exponent < 0 ? "e-" : "e");
     assay_buf_add_number(&text, (uint64_t)imaxabs(number.exponent));
     return strtod(assay_buf_str(&text).ptr, NULL);
+}
+
+static void add_zeros(assay_buf *text, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        assay_buf_add_char(text, '0');
+}
+
+assay_str assay_number_spell(assay_arena *arena, assay_number number)
+{
+    assay_buf text = {.arena = arena};
+    if (number.negative)
+        assay_buf_add_char(&text, '-');
+    int64_t point = (int64_t)number.digits.len + number.exponent;
+    if (number.exponent > MAX_SPELT_ZEROS || point < -MAX_SPELT_ZEROS) {
+        assay_buf_printf(&text, "%.*se%" PRId64, ASSAY_STR_ARG(number.digits), number.exponent);
+        return assay_buf_str(&text);
+    }
+    size_t whole = ASSAY_MIN((size_t)ASSAY_MAX(point, 0), number.digits.len);
+    assay_buf_add(&text, (assay_str){number.digits.ptr, whole});
+    add_zeros(&text, whole ? number.exponent : 1);
+    if (number.exponent < 0) {
+        assay_buf_add_char(&text, '.');
+        add_zeros(&text, -point);
+        assay_buf_add(&text, assay_str_from(number.digits, whole));
+    }
+    return assay_buf_str(&text);
 }
 
 bool assay_number_to_int64(assay_number number, int64_t *out)

@@ -22,6 +22,9 @@ assay_number assay_number_of_double(assay_arena *arena, double value);
 /* The nearest double; infinite if there is none. */
 double assay_number_to_double(assay_arena *arena, assay_number number);
 
+/* As JSON spells it, with an exponent only if that saves many zeros. Followed by a NUL. */
+assay_str assay_number_spell(assay_arena *arena, assay_number number);
+
 /* False if the number has a fraction or is out of range. */
 bool assay_number_to_int64(assay_number number, int64_t *out);
 

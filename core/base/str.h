@@ -72,6 +72,11 @@ static inline bool assay_ascii_is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+static inline bool assay_ascii_is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
 static inline bool assay_str_equal_ignoring_case(assay_str a, assay_str b)
 {
     if (a.len != b.len)

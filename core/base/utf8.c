@@ -41,6 +41,13 @@ size_t assay_utf8_valid_length(assay_str text)
     return valid;
 }
 
+bool assay_utf8_starts_with_lowered(assay_str text, const char *prefix)
+{
+    while (*prefix && text.len && utf8proc_tolower(assay_utf8_next(&text)) == *prefix)
+        prefix++;
+    return *prefix == '\0';
+}
+
 size_t assay_utf8_bom_length(assay_str text)
 {
     assay_str bom = ASSAY_STR("\xef\xbb\xbf");

@@ -20,6 +20,9 @@ static inline bool assay_utf8_is_continuation(char byte)
 /* Removes the first code point from a text that is not empty. A stray byte gives -1. */
 int32_t assay_utf8_next(assay_str *text);
 
+/* Whether the text starts with a lower-case ASCII `prefix` once it is in lower case itself. */
+bool assay_utf8_starts_with_lowered(assay_str text, const char *prefix);
+
 /* The length of the byte-order mark that the text starts with, or 0. */
 size_t assay_utf8_bom_length(assay_str text);
 

@@ -1,0 +1,47 @@
+/* The compiler's front door. It does no I/O, so checking takes two calls: parse a definition to
+ * learn which resources it needs, then check it once their schemas are filled in.
+ *
+ * Call under a try of the arena. The definition borrows what it was parsed from, and its schemas. */
+#ifndef ASSAY_CHECK_H
+#define ASSAY_CHECK_H
+
+#include "core/formats/steps/steps.h"
+
+/* A resource that a definition reads. */
+typedef struct {
+    assay_str name;
+
+    /* For the caller to set: the schema, or else why there is none and what there is instead. */
+    const assay_schema *schema;
+    const char *absence; /* A phrase such as: connection "shop" has no resource "x". */
+    const assay_str *alternatives;
+    size_t alternative_count;
+
+    const assay_steps_resource *syntax;
+} assay_input;
+
+typedef struct {
+    assay_str only;            /* If not empty, the one resource to compile. */
+    bool must_name_it;         /* It is an issue if the definition says nothing about `only`. */
+    bool skip_if_unrecognized; /* For a text that may be anything. */
+} assay_options;
+
+typedef struct {
+    const char *format; /* NULL if the text was skipped. */
+    assay_diag diag;
+    ASSAY_VEC(assay_input) inputs; /* None if the grammar is broken. */
+
+    /* After the check. */
+    assay_plan plan;
+    assay_exprs expressions; /* All that have a type, arguments before their call. */
+} assay_definition;
+
+assay_definition *assay_parse_text(assay_arena *arena, assay_str name, assay_str text,
+                                   assay_options options);
+assay_definition *assay_parse_tree(assay_arena *arena, const assay_node *root,
+                                   assay_options options);
+
+/* Once for each definition. */
+void assay_check(assay_definition *definition);
+
+#endif

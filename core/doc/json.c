@@ -1,0 +1,182 @@
+/* Reads JSON with yajl, which tells where each token ends. */
+#include "core/doc/read.h"
+
+#include "core/base/utf8.h"
+#include "core/doc/builder.h"
+
+#include <stdlib.h>
+#include <yajl/yajl_parse.h>
+
+typedef struct {
+    assay_builder builder;
+    assay_str text;
+    yajl_handle parser;
+    size_t base;       /* The offset of what yajl was given. */
+    bool is_finishing; /* yajl has had all the text, and no longer counts it. */
+    uint32_t last_end; /* Of the last token. */
+    char *complaint;   /* yajl's, which it must free. */
+    const assay_node *root;
+} reader;
+
+static uint32_t next_token_start(const reader *r)
+{
+    uint32_t at = r->last_end;
+    while (at < r->text.len && assay_ascii_is_space(r->text.ptr[at]))
+        at++;
+    return at;
+}
+
+static assay_span take_token(reader *r)
+{
+    uint32_t start = next_token_start(r);
+    if (r->text.ptr[start] == ',' || r->text.ptr[start] == ':') {
+        r->last_end = start + 1;
+        start = next_token_start(r);
+    }
+    r->last_end =
+        (uint32_t)(r->is_finishing ? r->text.len : r->base + yajl_get_bytes_consumed(r->parser));
+    return (assay_span){start, r->last_end};
+}
+
+static int on_null(void *context)
+{
+    reader *r = context;
+    return assay_builder_add(&r->builder, &(assay_node){ASSAY_NODE_NULL, .span = take_token(r)});
+}
+
+static int on_boolean(void *context, int value)
+{
+    reader *r = context;
+    assay_node node = {ASSAY_NODE_BOOL, .is_true = value, .span = take_token(r)};
+    return assay_builder_add(&r->builder, &node);
+}
+
+static int on_number(void *context, const char *digits, size_t length)
+{
+    (void)digits; /* May be in yajl's own buffer. */
+    reader *r = context;
+    assay_node node = {ASSAY_NODE_NUMBER, .span = take_token(r)};
+    node.text = (assay_str){r->text.ptr + node.span.start, length};
+    return assay_builder_add(&r->builder, &node);
+}
+
+/* The code unit of a \u escape at the start of `text`, or -1. */
+static long escaped_unit(assay_str text)
+{
+    if (text.len < 6 || !assay_str_starts_with(text, ASSAY_STR("\\u")))
+        return -1;
+    char digits[5] = {0};
+    memcpy(digits, text.ptr + 2, 4);
+    return strtol(digits, NULL, 16);
+}
+
+/* yajl would turn half of a surrogate pair into "?" or into bytes that are not UTF-8. */
+static bool has_whole_pairs(reader *r, assay_span token)
+{
+    for (uint32_t at = token.start; at < token.end; at++) {
+        if (r->text.ptr[at] != '\\')
+            continue;
+        long unit = escaped_unit(assay_str_from(r->text, at));
+        if (unit >> 11 != 0xd800 >> 11) {
+            at++;
+        } else if (unit < 0xdc00 &&
+                   escaped_unit(assay_str_from(r->text, at + 6)) >> 10 == 0xdc00 >> 10) {
+            at += 11;
+        } else {
+            assay_report(r->builder.diag, ASSAY_SPEC_PARSE_ERROR, NULL, (assay_span){at, at + 6},
+                         "invalid JSON: \\u%04lx is half of a surrogate pair", unit);
+            return false;
+        }
+    }
+    return true;
+}
+
+static int on_string(void *context, const unsigned char *bytes, size_t length)
+{
+    reader *r = context;
+    assay_node node = {ASSAY_NODE_STRING, .span = take_token(r)};
+    node.text = (assay_str){r->text.ptr + node.span.start + 1, length};
+    if (node.span.end - node.span.start != length + 2) { /* It has escapes. */
+        if (!has_whole_pairs(r, node.span))
+            return false;
+        node.text = assay_copy(r->builder.diag->arena, (assay_str){(const char *)bytes, length});
+    }
+    return assay_builder_add(&r->builder, &node);
+}
+
+static int on_map(void *context)
+{
+    reader *r = context;
+    return assay_builder_open(&r->builder, ASSAY_NODE_MAP, take_token(r).start);
+}
+
+static int on_list(void *context)
+{
+    reader *r = context;
+    return assay_builder_open(&r->builder, ASSAY_NODE_LIST, take_token(r).start);
+}
+
+static int on_end(void *context)
+{
+    reader *r = context;
+    assay_builder_close(&r->builder, take_token(r).end);
+    return true;
+}
+
+static const yajl_callbacks callbacks = {
+    .yajl_null = on_null,
+    .yajl_boolean = on_boolean,
+    .yajl_number = on_number,
+    .yajl_string = on_string,
+    .yajl_start_map = on_map,
+    .yajl_map_key = on_string,
+    .yajl_end_map = on_end,
+    .yajl_start_array = on_list,
+    .yajl_end_array = on_end,
+};
+
+static void report_syntax(reader *r)
+{
+    assay_diag *diag = r->builder.diag;
+    if (r->is_finishing) {
+        assay_report(diag, ASSAY_SPEC_PARSE_ERROR, NULL, (assay_span){r->last_end, r->last_end},
+                     "invalid JSON: the text ends before its value does");
+        return;
+    }
+    /* yajl words it as "parse error: what happened.\n", and stops in or after the token. */
+    r->complaint = (char *)yajl_get_error(r->parser, false, NULL, 0);
+    const char *what = strstr(r->complaint, ": ") + 2;
+    uint32_t start = take_token(r).start;
+    assay_report(diag, ASSAY_SPEC_PARSE_ERROR, NULL,
+                 (assay_span){start, ASSAY_MAX(start, r->last_end)}, "invalid JSON: %.*s",
+                 (int)strcspn(what, ".\n"), what);
+}
+
+static void parse(void *context)
+{
+    reader *r = context;
+    assay_str rest = assay_str_from(r->text, r->base);
+    yajl_status status = yajl_parse(r->parser, (const unsigned char *)rest.ptr, rest.len);
+    if (status == yajl_status_ok) {
+        r->is_finishing = true;
+        status = yajl_complete_parse(r->parser);
+    }
+    if (status == yajl_status_ok)
+        r->root = assay_builder_root(&r->builder);
+    else if (status == yajl_status_error)
+        report_syntax(r);
+}
+
+const assay_node *assay_read_json(assay_diag *diag, assay_str text)
+{
+    reader r = {.builder.diag = diag, .text = text, .base = assay_utf8_bom_length(text)};
+    r.last_end = (uint32_t)r.base;
+    r.parser = yajl_alloc(&callbacks, NULL, &r);
+    yajl_config(r.parser, yajl_dont_validate_strings, 1);
+    assay_status status = assay_arena_try(diag->arena, parse, &r);
+    yajl_free_error(r.parser, (unsigned char *)r.complaint);
+    yajl_free(r.parser);
+    if (status != ASSAY_OK)
+        assay_arena_fail(diag->arena);
+    return r.root;
+}

@@ -1,0 +1,232 @@
+/* Runs one resource's steps over its columns. A faulty entry is reported and skipped, and all the
+ * others still apply. */
+#include "core/formats/steps/steps.h"
+
+#include "core/base/utf8.h"
+#include "core/formats/steps/scope.h"
+#include "core/plan/literal.h"
+#include "core/plan/typecheck.h"
+
+#define RESERVED_PREFIX "_filament_"
+
+typedef struct {
+    assay_diag *diag;
+    assay_arena *arena;
+    assay_scope scope;
+    assay_plan *plan;
+    const assay_plan_node *node; /* The rows so far. */
+    assay_exprs *typed;
+} compiler;
+
+static const char *quote(const compiler *c, const assay_node *name)
+{
+    return assay_quote(c->arena, name->text);
+}
+
+static bool is_bound(const assay_binding *binding)
+{
+    return binding && binding->state == ASSAY_BOUND;
+}
+
+static void resolve(compiler *c, assay_path *path, assay_expr *expr)
+{
+    expr->path = assay_path_text(c->arena, path);
+    if (expr->kind == ASSAY_EXPR_LITERAL) {
+        assay_literal_type(c->arena, expr);
+    } else if (expr->kind == ASSAY_EXPR_COLUMN) {
+        const assay_binding *binding = assay_scope_resolve(&c->scope, path, expr->token);
+        if (binding) {
+            expr->column = binding->column;
+            expr->type = binding->column->type;
+        }
+    } else {
+        bool are_typed = true;
+        for (size_t i = 0; i < expr->args.count; i++) {
+            assay_path arg = assay_path_index(path, expr->function->name, i);
+            resolve(c, &arg, &expr->args.items[i]);
+            are_typed &= assay_expr_is_typed(&expr->args.items[i]);
+        }
+        if (are_typed)
+            assay_typecheck_call(c->diag, expr);
+    }
+}
+
+static bool compile_expression(compiler *c, assay_path *path, assay_expr *expr)
+{
+    resolve(c, path, expr);
+    assay_expr_collect(c->arena, expr, c->typed);
+    return assay_expr_is_typed(expr);
+}
+
+static bool may_change(compiler *c, assay_path *path, const assay_node *name,
+                       const assay_binding *binding, const char *verb)
+{
+    if (!assay_plan_is_key(binding->column))
+        return true;
+    assay_report(c->diag, ASSAY_KEY_COLUMN_CHANGE, path, name->span,
+                 "cannot %s %s, which is part of the primary key", verb, quote(c, name))
+        ->detail = "Rows are matched by their key when they are loaded.";
+    return false;
+}
+
+static bool may_name(compiler *c, assay_path *path, const assay_node *name)
+{
+    if (!assay_utf8_starts_with_lowered(name->text, RESERVED_PREFIX))
+        return true;
+    assay_report(c->diag, ASSAY_RESERVED_NAME, path, name->span, "the name %s is reserved",
+                 quote(c, name))
+        ->fix = "Choose one that does not start with \"" RESERVED_PREFIX "\".";
+    return false;
+}
+
+static bool is_free(compiler *c, assay_path *path, const assay_step_entry *entry)
+{
+    const assay_binding *holder = assay_scope_find(&c->scope, entry->new_name->text);
+    if (!is_bound(holder) && !(holder && holder->state == ASSAY_PENDING))
+        return true;
+    assay_issue *issue = assay_report(
+        c->diag, ASSAY_COLUMN_CONFLICT, path, entry->new_name->span, "cannot rename %s to %s: %s",
+        quote(c, entry->name), quote(c, entry->new_name),
+        is_bound(holder) ? "a column has that name already" : "another entry takes that name");
+    if (!is_bound(holder))
+        issue->related = (assay_remark){holder->cause->span, "it is taken here"};
+    else if (assay_str_equal(entry->name->text, holder->name))
+        issue->fix = "Remove this entry.";
+    else
+        issue->fix = "Rename or drop that column in an earlier step.";
+    return false;
+}
+
+/* Every entry is judged by the columns from before the step, so the changes wait until the end. */
+static void compile_rename(compiler *c, assay_path *parent, const assay_step *step)
+{
+    struct change {
+        assay_binding *from, *to;
+    };
+    ASSAY_VEC(struct change) changes = {0};
+    ASSAY_EACH (entry, step->entries) {
+        assay_path path = assay_path_key(parent, ASSAY_STR("rename"), entry->name->text);
+        assay_binding *old = assay_scope_resolve(&c->scope, &path, entry->name);
+        if (old && may_change(c, &path, entry->name, old, "rename") &&
+            may_name(c, &path, entry->new_name) && is_free(c, &path, entry))
+            ASSAY_PUSH(c->arena, changes,
+                       (struct change){old, assay_scope_reserve(&c->scope, entry->new_name)});
+    }
+    ASSAY_EACH (change, changes)
+        assay_scope_rename(&c->scope, change->from, change->to);
+}
+
+static void compile_drop(compiler *c, assay_path *parent, const assay_step *step)
+{
+    for (size_t i = 0; i < step->entries.count; i++) {
+        const assay_node *name = step->entries.items[i].name;
+        assay_path path = assay_path_index(parent, ASSAY_STR("drop"), i);
+        assay_binding *binding = assay_scope_resolve(&c->scope, &path, name);
+        if (binding && may_change(c, &path, name, binding, "drop")) {
+            binding->state = ASSAY_DROPPED;
+            binding->cause = name;
+        }
+    }
+}
+
+static bool compile_condition(compiler *c, assay_path *path, assay_expr *condition)
+{
+    if (!compile_expression(c, path, condition))
+        return false;
+    if (condition->type.kind != ASSAY_BOOL)
+        assay_report(c->diag, ASSAY_TYPE_CHECK_ERROR, path, condition->span,
+                     "a condition must be a bool, but %s is %s",
+                     assay_expr_label(c->arena, condition),
+                     assay_type_describe(c->arena, condition->type));
+    return condition->type.kind == ASSAY_BOOL;
+}
+
+static bool keeps_type(compiler *c, assay_path *path, const assay_step_entry *entry,
+                       const assay_plan_column *old)
+{
+    if (assay_type_equal(entry->value.type, old->type))
+        return true;
+    assay_report(c->diag, ASSAY_TYPE_CHECK_ERROR, path, entry->value.span,
+                 "under \"where\", %s must stay %s, but %s is %s", quote(c, entry->name),
+                 assay_type_describe(c->arena, old->type), assay_expr_label(c->arena, &entry->value),
+                 assay_type_describe(c->arena, entry->value.type))
+        ->detail = "The other rows keep the value that they have.";
+    return false;
+}
+
+/* NULL if the entry is faulty. */
+static const assay_plan_column *compile_entry(compiler *c, assay_path *parent,
+                                              const assay_step *step, assay_step_entry *entry,
+                                              const assay_binding *target, assay_plan_node *project)
+{
+    assay_path path = assay_path_key(parent, ASSAY_STR("compute"), entry->name->text);
+    const assay_plan_column *old = target->column;
+    if (!may_name(c, &path, entry->name) ||
+        (old && !may_change(c, &path, entry->name, target, "overwrite")) ||
+        !compile_expression(c, &path, &entry->value) ||
+        (old && step->where && !keeps_type(c, &path, entry, old)))
+        return NULL;
+    assay_plan_column *column = assay_plan_compute(c->plan, project, &entry->value);
+    column->condition = step->where;
+    column->otherwise = step->where ? old : NULL;
+    return column;
+}
+
+static void compile_compute(compiler *c, assay_path *parent, const assay_step *step)
+{
+    assay_path where = assay_path_field(parent, ASSAY_STR("where"));
+    bool applies = !step->where || compile_condition(c, &where, step->where);
+
+    size_t count = step->entries.count;
+    struct change {
+        assay_binding *target;
+        const assay_plan_column *column;
+    } *changes = ASSAY_NEW_ARRAY(c->arena, struct change, count);
+    for (size_t i = 0; i < count; i++) {
+        const assay_node *name = step->entries.items[i].name;
+        assay_binding *target = assay_scope_find(&c->scope, name->text);
+        changes[i].target = is_bound(target) ? target : assay_scope_reserve(&c->scope, name);
+    }
+
+    assay_plan_node *project = assay_plan_project(c->plan, c->node, count);
+    for (size_t i = 0; i < count && applies; i++)
+        changes[i].column =
+            compile_entry(c, parent, step, &step->entries.items[i], changes[i].target, project);
+    c->node = project;
+
+    for (size_t i = 0; i < count; i++) {
+        assay_binding *target = changes[i].target;
+        if (changes[i].column && is_bound(target))
+            target->column = changes[i].column;
+        else if (changes[i].column)
+            assay_scope_append(&c->scope, target, changes[i].column);
+        else if (!is_bound(target))
+            target->state = ASSAY_FAILED;
+    }
+}
+
+void assay_steps_compile(assay_diag *diag, const assay_steps_resource *resource,
+                         const assay_schema *schema, assay_plan *plan, assay_exprs *typed)
+{
+    static void (*const compile_step[])(compiler *, assay_path *, const assay_step *) = {
+        [ASSAY_STEP_RENAME] = compile_rename,
+        [ASSAY_STEP_DROP] = compile_drop,
+        [ASSAY_STEP_COMPUTE] = compile_compute,
+    };
+    size_t entry_count = 0;
+    ASSAY_EACH (step, resource->steps)
+        entry_count += step->entries.count;
+    const assay_plan_node *scan = assay_plan_scan(plan, resource->name->text, schema);
+    compiler c = {diag, diag->arena, assay_scope_of(diag, schema, scan, entry_count), plan, scan, typed};
+
+    assay_path root = assay_path_key(NULL, ASSAY_STR("resources"), resource->name->text);
+    for (size_t i = 0; i < resource->steps.count; i++) {
+        const assay_step *step = &resource->steps.items[i];
+        assay_path path = assay_path_index(&root, ASSAY_STR("steps"), i);
+        compile_step[step->kind](&c, &path, step);
+    }
+
+    assay_output output = {.name = resource->name->text, .node = c.node};
+    assay_scope_export(&c.scope, &output);
+    ASSAY_PUSH(c.arena, plan->outputs, output);
+}

@@ -1,0 +1,51 @@
+/* The names that a step can see. Names that are gone stay, to explain a later use of them. */
+#ifndef ASSAY_SCOPE_H
+#define ASSAY_SCOPE_H
+
+#include "core/base/map.h"
+#include "core/diag/diag.h"
+#include "core/plan/plan.h"
+
+typedef struct assay_binding {
+    assay_str name;
+    enum {
+        ASSAY_BOUND,
+        ASSAY_PENDING, /* The current step is making it. */
+        ASSAY_FAILED,  /* A faulty entry would have made it. */
+        ASSAY_RENAMED,
+        ASSAY_DROPPED,
+    } state;
+    const assay_plan_column *column;
+    size_t position;
+    const assay_node *cause;               /* The name in the entry that set this state. */
+    const struct assay_binding *successor; /* Of a renamed one. */
+} assay_binding;
+
+typedef struct {
+    assay_diag *diag;
+    const assay_schema *schema;
+    assay_map by_name;
+    ASSAY_VEC(assay_binding *) order;
+} assay_scope;
+
+/* Binds the columns of a scan of `schema`, with room for `extra` more names. */
+assay_scope assay_scope_of(assay_diag *diag, const assay_schema *schema,
+                           const assay_plan_node *scan, size_t extra);
+
+/* In any state. NULL if the name has never been seen. */
+assay_binding *assay_scope_find(const assay_scope *scope, assay_str name);
+
+/* A bound name. Otherwise reports why there is none, and returns NULL. */
+assay_binding *assay_scope_resolve(assay_scope *scope, assay_path *path, const assay_node *name);
+
+/* Makes a name that is not bound pending. */
+assay_binding *assay_scope_reserve(assay_scope *scope, const assay_node *name);
+
+/* Binds a pending name: after the others, or in the place of an old one. */
+void assay_scope_append(assay_scope *scope, assay_binding *pending, const assay_plan_column *column);
+void assay_scope_rename(assay_scope *scope, assay_binding *old, assay_binding *pending);
+
+/* Adds the bound names to `output`, in order. */
+void assay_scope_export(const assay_scope *scope, assay_output *output);
+
+#endif

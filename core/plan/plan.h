@@ -1,0 +1,75 @@
+/* The typed plan: what a definition computes, in terms that no format owns.
+ *
+ * A column never changes and has no name. Overwriting one makes another, and renaming or dropping
+ * one changes only what an output calls it. */
+#ifndef ASSAY_PLAN_H
+#define ASSAY_PLAN_H
+
+#include "core/plan/expr.h"
+#include "core/types/schema.h"
+
+struct assay_plan_column {
+    uint32_t id;
+    assay_type type;
+    const assay_column *source; /* Of a scanned column. */
+    const assay_expr *value;    /* Of a computed one. */
+
+    /* In rows that do not meet the `condition`, if there is one, the column holds `otherwise`,
+     * or null if there is none. */
+    const assay_expr *condition;
+    const assay_plan_column *otherwise;
+};
+
+typedef enum {
+    ASSAY_PLAN_SCAN,    /* The rows of a resource. */
+    ASSAY_PLAN_PROJECT, /* The rows of its input, with more columns. */
+} assay_plan_node_kind;
+
+typedef struct assay_plan_node {
+    assay_plan_node_kind kind;
+    const struct assay_plan_node *input;
+    assay_str resource;
+    struct {
+        assay_plan_column *items;
+        size_t count;
+    } columns; /* Those that this node makes. */
+} assay_plan_node;
+
+typedef struct {
+    assay_str name;
+    const assay_plan_column *column;
+} assay_named_column;
+
+typedef struct {
+    assay_str name;
+    const assay_plan_node *node;
+    ASSAY_VEC(assay_named_column) columns;
+} assay_output;
+
+/* Start one as `{.arena = arena}`. */
+typedef struct {
+    assay_arena *arena;
+    uint32_t column_count;
+    ASSAY_VEC(assay_output) outputs;
+} assay_plan;
+
+/* Has a column for each of the schema's, in order. Borrows the schema. */
+assay_plan_node *assay_plan_scan(assay_plan *plan, assay_str resource, const assay_schema *schema);
+
+/* Has room for `capacity` columns, and none yet. */
+assay_plan_node *assay_plan_project(assay_plan *plan, const assay_plan_node *input, size_t capacity);
+assay_plan_column *assay_plan_compute(assay_plan *plan, assay_plan_node *project,
+                                      const assay_expr *value);
+
+/* A computed column is always nullable, and never part of the key. */
+static inline bool assay_plan_is_nullable(const assay_plan_column *column)
+{
+    return !column->source || column->source->is_nullable;
+}
+
+static inline bool assay_plan_is_key(const assay_plan_column *column)
+{
+    return column->source && column->source->is_primary_key;
+}
+
+#endif
