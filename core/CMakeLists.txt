@@ -29,6 +29,9 @@ add_library(assay_core STATIC
     formats/steps/scope.c
     functions/function.c
     functions/operation.c
+    functions/regex.c
+    functions/regex_classes.c
+    functions/regex_scanner.c
     plan/expr.c
     plan/literal.c
     plan/plan.c
