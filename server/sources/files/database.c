@@ -1,0 +1,176 @@
+/* Files that state their own types, as DuckDB describes them: its databases, and Parquet. */
+#include "core/base/utf8.h"
+#include "server/sources/files/listing.h"
+
+#include <stdlib.h>
+
+/* Any other is a string, as in PostgreSQL: enums, intervals, bit strings and times with a zone. */
+static const struct {
+    const char *native;
+    assay_type type;
+} types[] = {
+    {"BOOLEAN", {.kind = ASSAY_BOOL}},
+    {"TINYINT", {.kind = ASSAY_INT16}},
+    {"UTINYINT", {.kind = ASSAY_INT16}},
+    {"SMALLINT", {.kind = ASSAY_INT16}},
+    {"USMALLINT", {.kind = ASSAY_INT32}},
+    {"INTEGER", {.kind = ASSAY_INT32}},
+    {"UINTEGER", {.kind = ASSAY_INT64}},
+    {"BIGINT", {.kind = ASSAY_INT64}},
+    {"UBIGINT", {ASSAY_DECIMAL, 20, 0}},
+    {"HUGEINT", {.kind = ASSAY_DECIMAL}}, /* Unbounded: it has 39 digits. */
+    {"UHUGEINT", {.kind = ASSAY_DECIMAL}},
+    {"BIGNUM", {.kind = ASSAY_DECIMAL}},
+    {"FLOAT", {.kind = ASSAY_FLOAT32}},
+    {"DOUBLE", {.kind = ASSAY_FLOAT64}},
+    {"BLOB", {.kind = ASSAY_BYTES}},
+    {"GEOMETRY", {.kind = ASSAY_BYTES}},
+    {"DATE", {.kind = ASSAY_DATE}},
+    {"TIME", {.kind = ASSAY_TIME}},
+    {"TIME_NS", {.kind = ASSAY_TIME}},
+    {"TIMESTAMP", {.kind = ASSAY_TIMESTAMP}},
+    {"TIMESTAMP_S", {.kind = ASSAY_TIMESTAMP}},
+    {"TIMESTAMP_MS", {.kind = ASSAY_TIMESTAMP}},
+    {"TIMESTAMP_NS", {.kind = ASSAY_TIMESTAMP}},
+    {"TIMESTAMP WITH TIME ZONE", {.kind = ASSAY_TIMESTAMPTZ}},
+    {"JSON", {.kind = ASSAY_JSON}},
+    {"STRUCT", {.kind = ASSAY_JSON}},
+    {"MAP", {.kind = ASSAY_JSON}},
+    {"UNION", {.kind = ASSAY_JSON}},
+    {"VARIANT", {.kind = ASSAY_JSON}},
+    {"UUID", {.kind = ASSAY_UUID}},
+};
+
+/* Functions are named in full, because a macro in the database could stand in for them. */
+static const char list_sql[] =
+    "SELECT database_name, schema_name, table_name, 'table' FROM system.main.duckdb_tables() "
+    "WHERE NOT internal UNION ALL "
+    "SELECT database_name, schema_name, view_name, NULL FROM system.main.duckdb_views() "
+    "WHERE NOT internal";
+
+typedef struct {
+    assay_listing *listing;
+    assay_resource file;
+    assay_duckdb *db;
+} catalog;
+
+static assay_type type_of(assay_str native)
+{
+    if (assay_str_ends_with(native, ASSAY_STR("]")))
+        return assay_type_of(ASSAY_ARRAY);
+    assay_str base = {native.ptr, strcspn(native.ptr, "(")};
+    if (assay_str_is(base, "DECIMAL") && base.len < native.len) {
+        char *comma;
+        long precision = strtol(native.ptr + base.len + 1, &comma, 10);
+        return assay_type_decimal(precision, strtol(comma + 1, NULL, 10));
+    }
+    for (size_t i = 0; i < ASSAY_COUNT_OF(types); i++)
+        if (assay_str_is(base, types[i].native))
+            return types[i].type;
+    return assay_type_of(ASSAY_STRING);
+}
+
+/* Puts the file's label before DuckDB's words, and takes its path out of them. */
+static void blame(assay_arena *arena, assay_error *error, const char *label, const char *path)
+{
+    if (!error->code)
+        return;
+    assay_buf words = {.arena = arena};
+    const char *rest = error->message;
+    for (const char *found; (found = strstr(rest, path)); rest = found + strlen(path))
+        assay_buf_printf(&words, "%.*s...", (int)(found - rest), rest);
+    assay_buf_add_text(&words, rest);
+    assay_fail(error, error->code, "%s: %s", label, assay_buf_str(&words).ptr);
+}
+
+/* DESCRIBE also passes a table's constraints through a view, where a join may have undone them. */
+static void describe(assay_scan *scan, const char *from, bool has_constraints)
+{
+    const char *sql = assay_format(scan->arena, "DESCRIBE %s", from);
+    assay_duckdb *db = scan->db;
+    if (!assay_duckdb_query(db, sql, &scan->error))
+        return;
+    while (assay_duckdb_next(db, &scan->error)) {
+        assay_str native = assay_copy(scan->arena, assay_duckdb_text(db, 1));
+        assay_column column = {
+            .name = assay_copy(scan->arena, assay_duckdb_text(db, 0)),
+            .type = type_of(native),
+            .native_type = native.ptr,
+            .is_nullable = !has_constraints || !assay_str_is(assay_duckdb_text(db, 2), "NO"),
+            .is_primary_key = has_constraints && assay_str_is(assay_duckdb_text(db, 3), "PRI"),
+        };
+        ASSAY_PUSH(scan->arena, scan->columns, column);
+    }
+}
+
+void assay_read_parquet(assay_scan *scan)
+{
+    if (!assay_scan_connect(scan, 0))
+        return;
+    const char *file = assay_scan_file_sql(scan);
+    describe(scan, assay_format(scan->arena, "FROM read_parquet(%s)", file), false);
+    blame(scan->arena, &scan->error, scan->resource->label, file);
+}
+
+static void read_relation(assay_scan *scan, bool is_table)
+{
+    const assay_resource *resource = scan->resource;
+    if (assay_scan_connect(scan, 0))
+        describe(scan, resource->table, is_table);
+    blame(scan->arena, &scan->error, resource->label, resource->path);
+}
+
+void assay_read_table(assay_scan *scan)
+{
+    read_relation(scan, true);
+}
+
+static void read_view(assay_scan *scan)
+{
+    read_relation(scan, false);
+}
+
+static void add_relation(catalog *c)
+{
+    assay_arena *arena = c->listing->arena;
+    const char *parts[3], *sql[3]; /* Database, schema and name. */
+    for (size_t i = 0; i < ASSAY_COUNT_OF(parts); i++) {
+        parts[i] = assay_copy(arena, assay_duckdb_text(c->db, i)).ptr;
+        sql[i] = assay_duckdb_quote(arena, parts[i], '"');
+    }
+    assay_resource relation = c->file;
+    relation.is_in_main = strcmp(parts[1], "main") == 0;
+    relation.name = assay_str_of(
+        relation.is_in_main ? parts[2] : assay_format(arena, "%s.%s", parts[1], parts[2]));
+    relation.read = assay_duckdb_text(c->db, 3).ptr ? assay_read_table : read_view;
+    relation.table = assay_format(arena, "%s.%s.%s", sql[0], sql[1], sql[2]);
+    relation.label = assay_format(arena, "%s.%s in %s", assay_quote(arena, assay_str_of(parts[1])),
+                                  assay_quote(arena, assay_str_of(parts[2])), c->file.label);
+    ASSAY_PUSH(arena, c->listing->resources, relation);
+}
+
+static void add_relations(void *context)
+{
+    catalog *c = context;
+    if (assay_duckdb_query(c->db, list_sql, &c->listing->error))
+        while (assay_duckdb_next(c->db, &c->listing->error))
+            add_relation(c);
+}
+
+void assay_list_database(assay_listing *listing, const char *path, const char *real_path)
+{
+    assay_arena *arena = listing->arena;
+    catalog c = {.listing = listing};
+    c.file.path = assay_copy(arena, assay_str_of(real_path)).ptr;
+    c.file.label = assay_quote(arena, assay_str_of(assay_file_name(path)));
+    /* DuckDB takes a question mark for the start of a query, and keeps its log elsewhere. */
+    listing->is_volatile = strchr(real_path, '?') != NULL;
+
+    c.db = assay_duckdb_open(&(assay_duckdb_options){.database = real_path, .stop = listing->stop},
+                             &listing->error);
+    assay_status status = c.db ? assay_arena_try(arena, add_relations, &c) : ASSAY_OK;
+    assay_duckdb_close(c.db);
+    if (status != ASSAY_OK)
+        assay_arena_fail(arena);
+    blame(arena, &listing->error, c.file.label, real_path);
+}

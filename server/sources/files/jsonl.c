@@ -1,0 +1,188 @@
+/* The columns of a JSON lines file: every key of its objects, in order of first appearance.
+ *
+ * yajl does the parsing, because DuckDB's reader turns 1.50 into a double and loses its scale. */
+#include "core/base/map.h"
+#include "core/base/utf8.h"
+#include "server/sources/files/lines.h"
+#include "server/sources/files/typing.h"
+
+#include <yajl/yajl_parse.h>
+
+typedef struct {
+    assay_str name;
+    assay_typing typing;
+    size_t last_line; /* That had this key. */
+} column;
+
+typedef struct {
+    assay_scan *scan;
+    assay_lines lines;
+    yajl_handle parser;
+    assay_map by_name;
+    ASSAY_VEC(column *) columns;
+    column *current;
+    size_t depth;
+    size_t last_line; /* That started an object. */
+} reader;
+
+static bool refuse(reader *r, const char *cause)
+{
+    return assay_scan_refuse(r->scan, r->lines.number, "%s", cause);
+}
+
+/* Every callback for a value ends here, so that none passes outside an object. */
+static int is_in_object(reader *r)
+{
+    return r->depth > 0 || refuse(r, "expected one JSON object on each line");
+}
+
+static int on_null(void *context)
+{
+    return is_in_object(context);
+}
+
+static int on_kind(reader *r, assay_kind kind)
+{
+    if (r->depth == 1)
+        assay_typing_add_kind(&r->current->typing, kind);
+    return is_in_object(r);
+}
+
+static int on_boolean(void *context, int value)
+{
+    (void)value;
+    return on_kind(context, ASSAY_BOOL);
+}
+
+static int on_number(void *context, const char *text, size_t length)
+{
+    reader *r = context;
+    if (r->depth == 1)
+        assay_typing_add_cell(&r->current->typing, (assay_str){text, length});
+    return is_in_object(r);
+}
+
+static int on_string(void *context, const unsigned char *text, size_t length)
+{
+    reader *r = context;
+    if (r->depth == 1)
+        assay_typing_add_text(&r->current->typing, (assay_str){(const char *)text, length});
+    return is_in_object(r);
+}
+
+static int on_object(void *context)
+{
+    reader *r = context;
+    bool starts_line = r->last_line != r->lines.number;
+    int ok = starts_line || on_kind(r, ASSAY_JSON);
+    r->last_line = r->lines.number;
+    r->depth++;
+    return ok;
+}
+
+static int on_array(void *context)
+{
+    reader *r = context;
+    int ok = on_kind(r, ASSAY_ARRAY);
+    r->depth++;
+    return ok;
+}
+
+static int on_end(void *context)
+{
+    reader *r = context;
+    r->depth--;
+    return true;
+}
+
+static bool check_new_key(reader *r, assay_str name)
+{
+    if (!name.len)
+        return refuse(r, "a key is empty, so its column has no name");
+    if (memchr(name.ptr, '\0', name.len) || !assay_utf8_is_valid(name))
+        return refuse(r, "a key has an escape for NUL or for half a character");
+    return r->columns.count < ASSAY_MAX_FILE_COLUMNS ||
+           assay_scan_refuse(r->scan, r->lines.number, "there are more than %d different keys",
+                             ASSAY_MAX_FILE_COLUMNS);
+}
+
+static column *add_column(reader *r, assay_str name)
+{
+    assay_arena *arena = r->scan->arena;
+    column *c = ASSAY_NEW(arena, column);
+    c->name = assay_copy(arena, name);
+    assay_map_put(arena, &r->by_name, c->name, c);
+    ASSAY_PUSH(arena, r->columns, c);
+    return c;
+}
+
+static int on_key(void *context, const unsigned char *text, size_t length)
+{
+    reader *r = context;
+    if (r->depth > 1)
+        return true;
+    assay_str name = {(const char *)text, length};
+    r->current = assay_map_get(&r->by_name, name);
+    if (!r->current && !check_new_key(r, name))
+        return false;
+    if (!r->current)
+        r->current = add_column(r, name);
+    if (r->current->last_line == r->lines.number)
+        return assay_scan_refuse(r->scan, r->lines.number, "the key %s is repeated",
+                                 assay_quote(r->scan->arena, name));
+    r->current->last_line = r->lines.number;
+    return true;
+}
+
+static bool feed(reader *r, assay_str text)
+{
+    return yajl_parse(r->parser, (const unsigned char *)text.ptr, text.len) == yajl_status_ok;
+}
+
+static bool parse_line(reader *r)
+{
+    if (!feed(r, r->lines.text))
+        return !r->scan->error.code &&
+               assay_scan_refuse(r->scan, r->lines.number, "the JSON is not valid near byte %zu",
+                                 ASSAY_MAX(yajl_get_bytes_consumed(r->parser), 1));
+    /* The line end finishes a token that the parser may be holding back. */
+    if (feed(r, ASSAY_STR("\n")) && r->depth == 0)
+        return true;
+    return !r->scan->error.code &&
+           refuse(r, "the JSON is cut short; expected one whole object on each line");
+}
+
+static void parse_lines(void *context)
+{
+    reader *r = context;
+    while (assay_lines_next(&r->lines) && parse_line(r))
+        continue;
+}
+
+void assay_read_jsonl(assay_scan *scan)
+{
+    static const yajl_callbacks callbacks = {
+        .yajl_null = on_null,
+        .yajl_boolean = on_boolean,
+        .yajl_number = on_number,
+        .yajl_string = on_string,
+        .yajl_start_map = on_object,
+        .yajl_map_key = on_key,
+        .yajl_end_map = on_end,
+        .yajl_start_array = on_array,
+        .yajl_end_array = on_end,
+    };
+    reader r = {.scan = scan, .lines.scan = scan};
+    r.parser = yajl_alloc(&callbacks, NULL, &r);
+    yajl_config(r.parser, yajl_allow_multiple_values, 1);
+    assay_status status = assay_arena_try(scan->arena, parse_lines, &r);
+    yajl_free(r.parser);
+    if (status != ASSAY_OK)
+        assay_arena_fail(scan->arena);
+
+    if (!scan->error.code && !r.columns.count)
+        assay_scan_refuse(scan, 0, "the file is empty or has no keys, so it has no columns");
+    ASSAY_EACH (c, r.columns)
+        ASSAY_PUSH(scan->arena, scan->columns,
+                   assay_typing_column(scan->arena, &(*c)->typing, (*c)->name));
+}

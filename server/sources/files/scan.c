@@ -1,0 +1,96 @@
+/* Runs a reader, and keeps nothing of its work but the columns. */
+#include "server/sources/files/scan.h"
+
+#include "core/base/limits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* DuckDB's memory limit. It holds on to what it has read of a CSV file until it gets there. */
+enum {
+    BASE_KIB = 192 << 10,
+    COLUMN_KIB = 192,
+};
+
+/* The descriptor's name is no glob, has no key=value folder to take for a column, and stays the
+ * file that was checked. */
+const char *assay_scan_file_sql(assay_scan *scan)
+{
+    return assay_format(scan->arena, "'/proc/self/fd/%d'", scan->fd);
+}
+
+bool assay_scan_connect(assay_scan *scan, size_t column_count)
+{
+    const assay_resource *resource = scan->resource;
+    assay_duckdb_options options = {.stop = scan->stop};
+    if (resource->table)
+        options.database = resource->path;
+    else
+        options.setup =
+            assay_format(scan->arena, "SET memory_limit = '%zuKiB'; SET allowed_paths = [%s]",
+                         BASE_KIB + column_count * COLUMN_KIB, assay_scan_file_sql(scan));
+    scan->db = assay_duckdb_open(&options, &scan->error);
+    return scan->db != NULL;
+}
+
+bool assay_scan_refuse(assay_scan *scan, size_t line, const char *format, ...)
+{
+    assay_error cause;
+    va_list args;
+    va_start(args, format);
+    assay_vfail(&cause, ASSAY_E_FAILED_PRECONDITION, format, args);
+    va_end(args);
+    const char *label = scan->resource->label;
+    if (line)
+        return assay_fail(&scan->error, cause.code, "%s, line %zu: %s", label, line, cause.message);
+    return assay_fail(&scan->error, cause.code, "%s: %s", label, cause.message);
+}
+
+/* O_NONBLOCK, in case a pipe has taken the file's place since it was listed. */
+static bool open_file(assay_scan *scan)
+{
+    struct stat file;
+    scan->fd = open(scan->resource->path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (scan->fd < 0 || fstat(scan->fd, &file) != 0)
+        return assay_fail(&scan->error, ASSAY_E_UNAVAILABLE, "%s cannot be opened: %s",
+                          scan->resource->label, strerror(errno));
+    return S_ISREG(file.st_mode) || assay_scan_refuse(scan, 0, "not a regular file");
+}
+
+static void run_reader(void *context)
+{
+    assay_scan *scan = context;
+    if (scan->resource->table || open_file(scan))
+        scan->resource->read(scan);
+}
+
+static void copy_outcome(assay_description *description, void *context)
+{
+    const assay_scan *scan = context;
+    assay_arena *arena = description->arena;
+    description->error = scan->error;
+    if (scan->error.code)
+        return;
+    assay_column *columns = ASSAY_NEW_ARRAY(arena, assay_column, scan->columns.count);
+    for (size_t i = 0; i < scan->columns.count; i++) {
+        columns[i] = scan->columns.items[i];
+        columns[i].name = assay_copy(arena, columns[i].name);
+        columns[i].native_type = assay_copy(arena, assay_str_of(columns[i].native_type)).ptr;
+    }
+    description->schema = (assay_schema){.items = columns, .count = scan->columns.count};
+}
+
+assay_description *assay_scan_resource(const assay_resource *resource, const atomic_bool *stop)
+{
+    assay_scan scan = {resource, stop, assay_arena_new(ASSAY_MAX_MEMORY), .fd = -1};
+    if (!scan.arena || assay_arena_try(scan.arena, run_reader, &scan) != ASSAY_OK)
+        assay_fail_memory(&scan.error);
+    assay_duckdb_close(scan.db);
+    if (scan.fd >= 0)
+        close(scan.fd);
+    assay_description *description = assay_description_new(copy_outcome, &scan);
+    assay_arena_free(scan.arena);
+    return description;
+}

@@ -1,0 +1,32 @@
+/* The type of a column of text: the one that every value fits. */
+#ifndef ASSAY_TYPING_H
+#define ASSAY_TYPING_H
+
+#include "core/types/schema.h"
+
+/* What the values so far have been. A zeroed one has met none. */
+typedef struct {
+    assay_kinds kinds;
+    size_t whole_digits, fraction_digits; /* The most in a number without an exponent. */
+} assay_typing;
+
+/* Without the spaces and tabs around it. */
+assay_str assay_cell_trim(assay_str cell);
+
+/* Meets a value that may spell any type. A blank one is null. */
+void assay_typing_add_cell(assay_typing *typing, assay_str cell);
+
+/* Meets a value that is known to be text, and so may spell only a date or a time. */
+void assay_typing_add_text(assay_typing *typing, assay_str text);
+
+static inline void assay_typing_add_kind(assay_typing *typing, assay_kind kind)
+{
+    typing->kinds |= ASSAY_ONLY(kind);
+}
+
+assay_type assay_typing_type(const assay_typing *typing);
+
+/* Borrows `name`. The native type is the one to cast the trimmed text to, in DuckDB. */
+assay_column assay_typing_column(assay_arena *arena, const assay_typing *typing, assay_str name);
+
+#endif
