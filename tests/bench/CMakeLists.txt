@@ -1,0 +1,14 @@
+# The benchmark's load generator and floors. run.sh builds and runs them.
+pkg_check_modules(nghttp2 REQUIRED IMPORTED_TARGET libnghttp2)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")
+
+add_library(bench_tool OBJECT tools/tool.c)
+target_link_libraries(bench_tool PUBLIC assay_service)
+
+add_executable(load tools/load.c tools/load_grpc.c tools/load_http.c)
+target_link_libraries(load PRIVATE bench_tool PkgConfig::nghttp2)
+
+foreach(floor floor_catalog floor_json)
+    add_executable(${floor} tools/${floor}.c)
+    target_link_libraries(${floor} PRIVATE bench_tool)
+endforeach()

@@ -1,0 +1,1 @@
+"""The benchmark's driver. run.sh builds what it needs and starts it."""

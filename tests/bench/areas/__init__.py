@@ -1,0 +1,16 @@
+"""One module for each area. A new one defines `run` and joins this table."""
+
+from collections.abc import Callable, Iterator
+
+from bench.areas import cli, grpc, json, memory, postgres, scaling
+from bench.measure import Bench
+from bench.table import Row
+
+AREAS: dict[str, Callable[[Bench], Iterator[Row]]] = {
+    "grpc": grpc.run,
+    "postgres": postgres.run,
+    "json": json.run,
+    "scaling": scaling.run,
+    "memory": memory.run,
+    "cli": cli.run,
+}

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Installs and builds what the benchmark needs, prints each ratio beside its target, and exits 1 on
+# a miss. Usage: tests/bench/run.sh [--scale FACTOR] [AREA...]; --help lists the areas.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+# shellcheck source=deploy/packages.sh
+. deploy/packages.sh
+
+# Status 1 means a miss, and standard output holds only the table.
+trap 'exit 2' ERR
+{
+    deploy/setup.sh
+    install_packages libnghttp2-dev postgresql python3
+    command -v go >/dev/null || install_packages golang-go
+    cmake --preset release -DASSAY_BENCH=ON --log-level=WARNING >/dev/null
+    cmake --build --preset release
+    tests/bench/peer/build.sh
+} >&2
+
+PYTHONPATH=tests exec /usr/bin/python3 -m bench "$@"
