@@ -1,0 +1,43 @@
+# The client library, and the assay command on top of it.
+
+# gRPC is loaded on first use, so the build needs only its headers and the name of its library.
+pkg_check_modules(client_grpc REQUIRED grpc)
+string(REGEX MATCH "^[0-9]+" grpc_abi "${client_grpc_VERSION}")
+
+add_library(assay_client OBJECT lib/client.c lib/local.c lib/remote.c)
+target_compile_definitions(assay_client PRIVATE ASSAY_GRPC_SONAME="libgrpc.so.${grpc_abi}")
+target_include_directories(assay_client SYSTEM PRIVATE ${client_grpc_INCLUDE_DIRS})
+target_link_libraries(assay_client PUBLIC assay_service ${CMAKE_DL_LIBS})
+
+# Callers need the messages' descriptors. The version script hides those that the API does not use.
+set_target_properties(assay_protos PROPERTIES C_VISIBILITY_PRESET default)
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/lib/libassay.map")
+add_library(assay_library SHARED)
+target_link_libraries(assay_library PRIVATE assay_client)
+target_link_options(assay_library PRIVATE "LINKER:--version-script=${exports}")
+set_target_properties(assay_library PROPERTIES
+    OUTPUT_NAME assay
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}
+    LINK_DEPENDS "${exports}")
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(assay ${cli_sources})
+target_link_libraries(assay PRIVATE assay_client)
+
+install(TARGETS assay assay_library)
+
+# Each generated header goes beside the one that includes it. So none needs a search path, and
+# Assay's stand-in for struct.pb-c.h cannot shadow the real one.
+set(headers "${CMAKE_INSTALL_INCLUDEDIR}/assay")
+set(generated "${PROJECT_BINARY_DIR}/protos")
+install(FILES lib/client.h DESTINATION "${headers}")
+install(FILES "${generated}/assay/v1/assay.pb-c.h" DESTINATION "${headers}/assay/v1")
+install(FILES "${generated}/ingestion/v1/ingestion.pb-c.h" DESTINATION "${headers}/ingestion/v1")
+install(FILES "${generated}/google/protobuf/struct.pb-c.h"
+        DESTINATION "${headers}/ingestion/v1/google/protobuf")
+
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}"
+           OUTPUT_VARIABLE includedir_from_libdir)
+configure_file(lib/assay.pc.in assay.pc @ONLY)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/assay.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

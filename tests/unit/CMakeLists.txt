@@ -11,3 +11,6 @@ foreach(source IN LISTS sources)
     target_link_libraries(${name} PRIVATE assay_test_main)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# Through the shared library, so that a symbol which it fails to export is noticed.
+target_link_libraries(client_test PRIVATE assay_library)

@@ -1,0 +1,198 @@
+/* The command line, read and described from the tables of commands and flags. */
+#include "client/cli/arguments.h"
+
+#include "core/base/closest.h"
+#include "core/base/utf8.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    COMMON_FLAGS =
+        ASSAY_TAKES(CONFIG) | ASSAY_TAKES(SERVER) | ASSAY_TAKES(HELP) | ASSAY_TAKES(VERSION),
+    OPERAND = 1,      /* What getopt_long returns for one, when it keeps them in order. */
+    FIRST_FLAG = 256, /* It returns this plus an assay_flag, which is no letter. */
+    HELP_COLUMN = 22,
+};
+
+static const assay_command *const commands[] = {
+#define X(name) &assay_##name##_command,
+    ASSAY_COMMANDS(X)
+#undef X
+        NULL,
+};
+
+static const struct {
+    const char *name, *value, *help;
+} flags[] = {
+#define X(id, name, value, help) {"--" name, value, help},
+    ASSAY_FLAGS(X)
+#undef X
+};
+
+static const char *const formats[] = {[ASSAY_FORMAT_TEXT] = "text", [ASSAY_FORMAT_JSON] = "json"};
+
+static bool takes(const assay_command *command, size_t flag)
+{
+    return (COMMON_FLAGS | command->flags) >> flag & 1;
+}
+
+static bool fail_unknown(assay_cli *cli, const char *noun, assay_closest closest)
+{
+    const char *written = assay_quote(cli->arena, closest.written);
+    if (!closest.best.ptr)
+        return assay_cli_fail(cli, "unknown %s %s; see \"assay --help\"", noun, written);
+    return assay_cli_fail(cli, "unknown %s %s; did you mean \"%s\"?", noun, written,
+                          closest.best.ptr);
+}
+
+static bool fail_unknown_flag(assay_cli *cli, const char *written)
+{
+    /* Without its value, which may be a secret. */
+    assay_closest closest = assay_closest_to((assay_str){written, strcspn(written, "=:")});
+    for (size_t i = 0; i < ASSAY_FLAG_COUNT; i++)
+        assay_closest_offer(&closest, assay_str_of(flags[i].name));
+    return fail_unknown(cli, "flag", closest);
+}
+
+/* Anywhere else, a URL would be taken for a name and shown in a message, password and all. */
+static bool is_no_url(assay_cli *cli, const char *argument)
+{
+    return !strstr(argument, "://") || assay_cli_fail(cli, "a URL goes after --source");
+}
+
+static bool set_flag(assay_cli *cli, assay_flag flag, char *value)
+{
+    if (!flags[flag].value) {
+        cli->flags[flag] = "";
+        return true;
+    }
+    if (cli->flags[flag])
+        return assay_cli_fail(cli, "%s is given twice", flags[flag].name);
+    if (!value || !*value)
+        return assay_cli_fail(cli, "%s needs a value: %s", flags[flag].name, flags[flag].value);
+    cli->flags[flag] = value;
+    return flag == ASSAY_FLAG_SOURCE || flag == ASSAY_FLAG_SERVER || is_no_url(cli, value);
+}
+
+static bool add_operand(assay_cli *cli, char *operand)
+{
+    ASSAY_PUSH(cli->arena, cli->operands, operand);
+    return is_no_url(cli, operand);
+}
+
+static bool read_words(assay_cli *cli, int argc, char **argv)
+{
+    struct option options[ASSAY_FLAG_COUNT + 1] = {0};
+    for (int i = 0; i < ASSAY_FLAG_COUNT; i++)
+        options[i] = (struct option){flags[i].name + strlen("--"), flags[i].value != NULL, NULL,
+                                     FIRST_FLAG + i};
+
+    bool ok = true;
+    for (int at = optind, found; ok && (found = getopt_long(argc, argv, "-:h", options, NULL)) >= 0;
+         at = optind) {
+        if (found == OPERAND)
+            ok = add_operand(cli, optarg);
+        else if (found == 'h')
+            ok = set_flag(cli, ASSAY_FLAG_HELP, NULL);
+        else if (found == ':')
+            ok = set_flag(cli, (assay_flag)(optopt - FIRST_FLAG), NULL);
+        else if (found >= FIRST_FLAG)
+            ok = set_flag(cli, (assay_flag)(found - FIRST_FLAG), optarg);
+        else if (optopt >= FIRST_FLAG)
+            ok = assay_cli_fail(cli, "%s takes no value", flags[optopt - FIRST_FLAG].name);
+        else
+            ok = fail_unknown_flag(cli, argv[at]);
+    }
+    for (int i = optind; ok && i < argc; i++) /* Those after "--". */
+        ok = add_operand(cli, argv[i]);
+    return ok;
+}
+
+static const char *take_operand(assay_cli *cli)
+{
+    cli->operands.count--;
+    cli->operands.capacity--;
+    return *cli->operands.items++;
+}
+
+static bool find_command(assay_cli *cli, const char *name, const assay_command **command)
+{
+    assay_closest closest = assay_closest_to(assay_str_of(name));
+    for (size_t i = 0; commands[i]; i++) {
+        if (strcmp(name, commands[i]->name) == 0) {
+            *command = commands[i];
+            return true;
+        }
+        assay_closest_offer(&closest, assay_str_of(commands[i]->name));
+    }
+    return fail_unknown(cli, "command", closest);
+}
+
+static bool find_format(assay_cli *cli, const char *name)
+{
+    assay_buf known = {.arena = cli->arena};
+    for (size_t i = 0; i < ASSAY_COUNT_OF(formats); i++) {
+        if (strcmp(name, formats[i]) == 0) {
+            cli->format = (assay_output_format)i;
+            return true;
+        }
+        assay_buf_add_separator(&known, i, ASSAY_COUNT_OF(formats), "or");
+        assay_buf_add_text(&known, formats[i]);
+    }
+    return assay_cli_fail(cli, "unknown format %s; write %s", assay_cli_quote(cli, name),
+                          assay_buf_str(&known).ptr);
+}
+
+static bool suits(assay_cli *cli, const assay_command *command)
+{
+    for (size_t i = 0; i < ASSAY_FLAG_COUNT; i++)
+        if (cli->flags[i] && !takes(command, i))
+            return assay_cli_fail(cli, "%s takes no %s", command->name, flags[i].name);
+    if (cli->operands.count && !command->operands)
+        return assay_cli_fail(cli, "%s takes only flags, not %s", command->name,
+                              assay_cli_quote(cli, cli->operands.items[0]));
+    return !cli->flags[ASSAY_FLAG_FORMAT] || find_format(cli, cli->flags[ASSAY_FLAG_FORMAT]);
+}
+
+bool assay_arguments_parse(assay_cli *cli, int argc, char **argv, const assay_command **command)
+{
+    *command = NULL;
+    if (!read_words(cli, argc, argv))
+        return false;
+    char *server = getenv("ASSAY_SERVER");
+    if (!cli->flags[ASSAY_FLAG_SERVER] && server && *server)
+        cli->flags[ASSAY_FLAG_SERVER] = server;
+    if (cli->operands.count && strcmp(cli->operands.items[0], "help") == 0) {
+        take_operand(cli);
+        set_flag(cli, ASSAY_FLAG_HELP, NULL);
+    }
+    return cli->operands.count == 0 ||
+           (find_command(cli, take_operand(cli), command) && suits(cli, *command));
+}
+
+static void print_entry(const char *name, const char *value, const char *help)
+{
+    int width = printf("  %s %s", name, value ? value : "");
+    printf("%*s%s\n", HELP_COLUMN - width, "", help);
+}
+
+void assay_arguments_help(const assay_command *command)
+{
+    if (!command) {
+        puts("Usage: assay COMMAND [FLAGS]\n\n"
+             "Checks data transforms against the columns of real sources.\n\nCommands:");
+        for (size_t i = 0; commands[i]; i++)
+            print_entry(commands[i]->name, NULL, commands[i]->summary);
+        puts("\n\"assay COMMAND --help\" lists its flags, and --version prints the version.\n"
+             "The exit status is 0 if all is valid, 1 if there are issues, and 2 otherwise.");
+        return;
+    }
+    printf("Usage: assay %s [FLAGS]%s%s\n\n%s\nFlags:\n", command->name,
+           command->operands ? " " : "", command->operands ? command->operands : "",
+           command->details);
+    for (size_t i = 0; i < ASSAY_FLAG_COUNT; i++)
+        if (takes(command, i))
+            print_entry(flags[i].name, flags[i].value, flags[i].help);
+}

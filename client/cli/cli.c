@@ -1,0 +1,34 @@
+/* Messages on standard error. */
+#include "client/cli/cli.h"
+
+#include "client/cli/terminal.h"
+#include "core/base/utf8.h"
+
+bool assay_cli_fail(assay_cli *cli, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *message = assay_vformat(cli->arena, format, args);
+    va_end(args);
+
+    fflush(stdout); /* Keeps the order where both streams go to one place. */
+    for (char *line; (line = strsep(&message, "\n"));) {
+        fputs("assay: ", stderr);
+        assay_terminal_print(stderr, assay_str_of(line));
+        fputc('\n', stderr);
+    }
+    return false;
+}
+
+bool assay_cli_fail_on(assay_cli *cli, const char *verb, const char *path, int cause)
+{
+    return assay_cli_fail(cli, "cannot %s %s: %s", verb, assay_cli_quote(cli, path),
+                          strerror(cause));
+}
+
+const char *assay_cli_quote(assay_cli *cli, const char *text)
+{
+    assay_buf quoted = {.arena = cli->arena};
+    assay_buf_add_quoted(&quoted, assay_str_of(text));
+    return assay_buf_str(&quoted).ptr;
+}

@@ -1,0 +1,78 @@
+/* What every command is given, and how it fails.
+ *
+ * A command runs under one try of the program's arena. Running out of memory ends the program, so
+ * nothing is released on that path. */
+#ifndef ASSAY_CLI_H
+#define ASSAY_CLI_H
+
+#include "core/base/vec.h"
+
+typedef enum {
+    ASSAY_EXIT_VALID,
+    ASSAY_EXIT_ISSUES,
+    ASSAY_EXIT_FAILED,
+} assay_exit;
+
+/* Identifier, name, what its value is called, and help. */
+#define ASSAY_FLAGS(X)                                                                            \
+    X(CONFIG, "config", "FILE", "the configuration (default: the nearest assay.yaml)")            \
+    X(SOURCE, "source", "SOURCE", "a connection's name, a URL or a path")                         \
+    X(RESOURCE, "resource", "NAME", "only this resource")                                         \
+    X(TYPE, "type", "TYPE", "only functions that take a column of this type")                     \
+    X(OUTPUT, "output", "FILE", "write to this file instead of standard output")                  \
+    X(FORMAT, "format", "FORMAT", "text (the default) or json")                                   \
+    X(SERVER, "server", "HOST:PORT", "ask a daemon (or ASSAY_SERVER; a token is in ASSAY_TOKEN)") \
+    X(HELP, "help", NULL, "print this help")                                                      \
+    X(VERSION, "version", NULL, "print the version")
+
+typedef enum {
+#define X(id, name, value, help) ASSAY_FLAG_##id,
+    ASSAY_FLAGS(X)
+#undef X
+    ASSAY_FLAG_COUNT
+} assay_flag;
+
+#define ASSAY_TAKES(id) (1U << ASSAY_FLAG_##id)
+
+typedef enum {
+    ASSAY_FORMAT_TEXT,
+    ASSAY_FORMAT_JSON,
+} assay_output_format;
+
+typedef struct {
+    assay_arena *arena;
+    char *flags[ASSAY_FLAG_COUNT]; /* Each one's value, or NULL if it is not given. */
+    assay_output_format format;
+    ASSAY_VEC(char *) operands; /* Those after the command's name. */
+} assay_cli;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* As the usage line shows them. NULL if it takes none. */
+    const char *summary;
+    const char *details; /* Whole lines, for its own help. */
+    unsigned flags;      /* Besides those that every command takes. */
+    assay_exit (*run)(assay_cli *cli);
+} assay_command;
+
+/* In the order of the help. NAME.c defines assay_NAME_command. */
+#define ASSAY_COMMANDS(X) \
+    X(check)              \
+    X(functions)          \
+    X(columns)            \
+    X(snapshot)
+
+#define X(name) extern const assay_command assay_##name##_command;
+ASSAY_COMMANDS(X)
+#undef X
+
+/* Prints to standard error. Returns false, so that a function can fail in one statement. */
+bool assay_cli_fail(assay_cli *cli, const char *format, ...) ASSAY_PRINTF(2, 3);
+
+/* The same for "cannot VERB PATH: CAUSE", where `cause` is an errno. */
+bool assay_cli_fail_on(assay_cli *cli, const char *verb, const char *path, int cause);
+
+/* For a message. Not cut short, since the end of a path is the part that matters. */
+const char *assay_cli_quote(assay_cli *cli, const char *text);
+
+#endif

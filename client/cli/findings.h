@@ -1,0 +1,35 @@
+/* What a check found, and the formats in which it is printed. */
+#ifndef ASSAY_FINDINGS_H
+#define ASSAY_FINDINGS_H
+
+#include "client/cli/cli.h"
+#include "client/lib/client.h"
+
+/* A file that has issues. */
+typedef struct {
+    const char *file;
+    assay_str text;
+    const Assay__V1__DocumentReport *report;
+} assay_finding;
+
+typedef struct {
+    ASSAY_VEC(assay_finding) faulty;
+    size_t checked, skipped; /* Files. */
+} assay_findings;
+
+/* To standard output. */
+void assay_findings_print_text(assay_cli *cli, const assay_findings *findings);
+void assay_findings_print_json(assay_cli *cli, const assay_findings *findings);
+
+/* Protobuf lets a reply leave out a span or either end of it. That end then reads as zeros. */
+static inline Assay__V1__Position assay_position_start(const Assay__V1__Span *span)
+{
+    return span && span->start ? *span->start : (Assay__V1__Position){0};
+}
+
+static inline Assay__V1__Position assay_position_end(const Assay__V1__Span *span)
+{
+    return span && span->end ? *span->end : (Assay__V1__Position){0};
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* Issues for programs. */
+#include "client/cli/findings.h"
+#include "client/cli/json.h"
+
+static void put_span(yajl_gen json, const Assay__V1__Span *span)
+{
+    Assay__V1__Position start = assay_position_start(span), end = assay_position_end(span);
+    assay_put_integer(json, "line", start.line);
+    assay_put_integer(json, "column", start.column);
+    assay_put_integer(json, "end_line", end.line);
+    assay_put_integer(json, "end_column", end.column);
+}
+
+static void put_text_at(yajl_gen json, const char *key, const Assay__V1__Span *span,
+                        const char *text_key, const char *text)
+{
+    assay_put_key(json, key);
+    yajl_gen_map_open(json);
+    put_span(json, span);
+    assay_put_string(json, text_key, text);
+    yajl_gen_map_close(json);
+}
+
+static void put_issue(yajl_gen json, const char *file, const Assay__V1__Issue *issue)
+{
+    yajl_gen_map_open(json);
+    assay_put_string(json, "file", file);
+    put_span(json, issue->span);
+    assay_put_string(json, "path", issue->path);
+    assay_put_string(json, "code", issue->code);
+    assay_put_string(json, "message", issue->message);
+    if (*issue->detail)
+        assay_put_string(json, "detail", issue->detail);
+    if (*issue->fix)
+        assay_put_string(json, "fix", issue->fix);
+    if (issue->edit)
+        put_text_at(json, "edit", issue->edit->span, "new_text", issue->edit->new_text);
+    if (issue->related)
+        put_text_at(json, "related", issue->related->span, "message", issue->related->message);
+    yajl_gen_map_close(json);
+}
+
+void assay_findings_print_json(assay_cli *cli, const assay_findings *findings)
+{
+    yajl_gen json = assay_put_begin(cli, stdout);
+    assay_put_bool(json, "valid", findings->faulty.count == 0);
+    assay_put_key(json, "issues");
+    yajl_gen_array_open(json);
+    ASSAY_EACH (finding, findings->faulty)
+        for (size_t i = 0; i < finding->report->n_issues; i++)
+            put_issue(json, finding->file, finding->report->issues[i]);
+    yajl_gen_array_close(json);
+    assay_put_integer(json, "files_checked", (long long)findings->checked);
+    assay_put_integer(json, "files_skipped", (long long)findings->skipped);
+    assay_put_end(json);
+}

@@ -1,0 +1,96 @@
+/* Issues for people: the place, the line that holds it, and what to do. */
+#include "client/cli/findings.h"
+#include "client/cli/snippet.h"
+
+static void print_styled(assay_style style, const char *text)
+{
+    assay_terminal_style(style);
+    assay_terminal_print(stdout, assay_str_of(text));
+    assay_terminal_style(ASSAY_PLAIN);
+}
+
+static void print_place(const char *file, const Assay__V1__Span *span)
+{
+    Assay__V1__Position start = assay_position_start(span);
+    assay_terminal_style(ASSAY_BOLD);
+    assay_terminal_print(stdout, assay_str_of(file));
+    printf(":%d:%d: ", start.line, start.column);
+}
+
+static void print_span(assay_str text, const Assay__V1__Span *span, char symbol, assay_style style,
+                       int digits)
+{
+    Assay__V1__Position start = assay_position_start(span), end = assay_position_end(span);
+    assay_underline underline = {start.line, (size_t)start.offset, (size_t)end.offset, symbol,
+                                 style};
+    assay_snippet_print(text, underline, digits);
+}
+
+static void print_remark(const char *kind, const char *text, int digits)
+{
+    if (!*text)
+        return;
+    printf(" %*s ", digits, "");
+    print_styled(ASSAY_BLUE, "= ");
+    print_styled(ASSAY_BOLD, kind);
+    assay_terminal_print(stdout, assay_str_of(text));
+    putchar('\n');
+}
+
+static void print_issue(const assay_finding *finding, const Assay__V1__Issue *issue)
+{
+    const Assay__V1__Note *related = issue->related;
+    int line = assay_position_start(issue->span).line;
+    int related_line = related ? assay_position_start(related->span).line : 0;
+    int digits = snprintf(NULL, 0, "%d", ASSAY_MAX(line, related_line));
+
+    print_place(finding->file, issue->span);
+    assay_terminal_style(ASSAY_RED);
+    fputs("error[", stdout);
+    assay_terminal_print(stdout, assay_str_of(issue->code));
+    fputs("]: ", stdout);
+    print_styled(ASSAY_BOLD, issue->message);
+    putchar('\n');
+    print_span(finding->text, issue->span, '^', ASSAY_RED, digits);
+    if (related) {
+        print_place(finding->file, related->span);
+        print_styled(ASSAY_BLUE, "note: ");
+        assay_terminal_print(stdout, assay_str_of(related->message));
+        putchar('\n');
+        print_span(finding->text, related->span, '-', ASSAY_BLUE, digits);
+    }
+    print_remark("detail: ", issue->detail, digits);
+    print_remark("fix: ", issue->fix, digits);
+    putchar('\n');
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_summary(const assay_findings *findings, size_t issues)
+{
+    size_t files = findings->checked, faulty = findings->faulty.count;
+    assay_terminal_style(faulty ? ASSAY_RED : ASSAY_GREEN);
+    if (!faulty)
+        printf("no issues in %zu file%s", files, plural(files));
+    else if (faulty == files)
+        printf("%zu issue%s in %zu file%s", issues, plural(issues), files, plural(files));
+    else
+        printf("%zu issue%s in %zu of %zu files", issues, plural(issues), faulty, files);
+    assay_terminal_style(ASSAY_PLAIN);
+    if (findings->skipped)
+        printf(" (%zu other file%s skipped)", findings->skipped, plural(findings->skipped));
+    putchar('\n');
+}
+
+void assay_findings_print_text(assay_cli *cli, const assay_findings *findings)
+{
+    (void)cli;
+    size_t issues = 0;
+    ASSAY_EACH (finding, findings->faulty)
+        for (size_t i = 0; i < finding->report->n_issues; i++, issues++)
+            print_issue(finding, finding->report->issues[i]);
+    print_summary(findings, issues);
+}

@@ -1,0 +1,67 @@
+/* The assay command: runs one of its commands and settles the exit status. */
+#include "client/cli/arguments.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+typedef struct {
+    int argc;
+    char **argv;
+    assay_cli cli;
+    assay_exit status;
+} program;
+
+static assay_exit dispatch(assay_cli *cli, const assay_command *command)
+{
+    if (cli->flags[ASSAY_FLAG_HELP]) {
+        assay_arguments_help(command);
+        return ASSAY_EXIT_VALID;
+    }
+    if (cli->flags[ASSAY_FLAG_VERSION]) {
+        puts("assay " ASSAY_VERSION);
+        return ASSAY_EXIT_VALID;
+    }
+    if (command)
+        return command->run(cli);
+    assay_cli_fail(cli, "a command is needed; see \"assay --help\"");
+    return ASSAY_EXIT_FAILED;
+}
+
+static void run(void *context)
+{
+    program *p = context;
+    const assay_command *command;
+    if (!assay_arguments_parse(&p->cli, p->argc, p->argv, &command))
+        return;
+    assay_exit status = dispatch(&p->cli, command);
+    errno = 0;
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        p->status = status;
+    else
+        assay_cli_fail(&p->cli, "cannot write to standard output%s%s", errno ? ": " : "",
+                       errno ? strerror(errno) : "");
+}
+
+/* A closed one would be reused for a socket or a file. Its stand-in fails as the closed one did. */
+static void hold_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/", O_PATH);
+}
+
+int main(int argc, char **argv)
+{
+    hold_standard_descriptors();
+    signal(SIGPIPE, SIG_IGN);
+    setvbuf(stderr, NULL, _IOLBF, 0);
+
+    program p = {argc, argv, .cli.arena = assay_arena_new(SIZE_MAX), .status = ASSAY_EXIT_FAILED};
+    if (!p.cli.arena || assay_arena_try(p.cli.arena, run, &p) != ASSAY_OK)
+        fputs("assay: out of memory\n", stderr);
+    assay_arena_free(p.cli.arena);
+    return (int)p.status;
+}

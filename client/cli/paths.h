@@ -1,0 +1,17 @@
+/* File names. A real path is absolute, and has no link, "." or ".." in it. */
+#ifndef ASSAY_PATHS_H
+#define ASSAY_PATHS_H
+
+#include "client/cli/cli.h"
+
+/* NULL, with the cause reported, if there is no such file. */
+const char *assay_path_real(assay_cli *cli, const char *path);
+
+/* The real path of the folder that holds `path`, which may itself be a link. Fails likewise. */
+const char *assay_path_real_folder(assay_cli *cli, const char *path);
+
+/* The way from `folder` to the file `name` in `file_folder`. Both folders are real paths. */
+char *assay_path_relative(assay_arena *arena, const char *folder, const char *file_folder,
+                          const char *name);
+
+#endif

@@ -1,0 +1,18 @@
+/* A source's resources with their columns, which `columns` shows and `snapshot` saves. */
+#ifndef ASSAY_RESOURCES_H
+#define ASSAY_RESOURCES_H
+
+#include "client/cli/project.h"
+
+#include <stdio.h>
+
+/* Those that the operands and --resource name, or else all. NULL, with the cause reported, on
+ * failure. The caller frees the reply. */
+Assay__V1__ListResourcesResponse *assay_resources_list(assay_cli *cli,
+                                                       const assay_project *project);
+
+/* As a schema snapshot, which has no native types. */
+void assay_resources_write(assay_cli *cli, const Assay__V1__ListResourcesResponse *listing,
+                           bool with_native_types, FILE *stream);
+
+#endif

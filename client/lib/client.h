@@ -1,0 +1,91 @@
+/* Assay's client library: one API, answered in this process or by a daemon.
+ *
+ * Requests and replies are the protobuf-c messages of assay.v1 and ingestion.v1, and their .proto
+ * files describe each field.
+ *
+ * Ownership: an argument is borrowed only until its function returns. The caller owns what is
+ * returned.
+ *
+ * Threads: any number may call one client at once. A call blocks its own thread, for 30 seconds or
+ * little more. A client does not survive fork.
+ *
+ * Failure: a function returns NULL and fills in `error`, unless that is NULL. The client stays
+ * usable. A faulty definition is not a failure: its issues are in the reply. */
+#ifndef ASSAY_CLIENT_H
+#define ASSAY_CLIENT_H
+
+#include "assay/v1/assay.pb-c.h"
+#include "ingestion/v1/ingestion.pb-c.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+typedef struct assay_client assay_client;
+
+/* The numbers are gRPC's. */
+typedef enum {
+    ASSAY_CLIENT_OK = 0,
+    ASSAY_CLIENT_CANCELED = 1,
+    ASSAY_CLIENT_INVALID_ARGUMENT = 3,
+    ASSAY_CLIENT_DEADLINE_EXCEEDED = 4,
+    ASSAY_CLIENT_NOT_FOUND = 5,
+    ASSAY_CLIENT_PERMISSION_DENIED = 7,
+    ASSAY_CLIENT_RESOURCE_EXHAUSTED = 8,
+    ASSAY_CLIENT_FAILED_PRECONDITION = 9,
+    ASSAY_CLIENT_UNIMPLEMENTED = 12,
+    ASSAY_CLIENT_INTERNAL = 13,
+    ASSAY_CLIENT_UNAVAILABLE = 14,
+    ASSAY_CLIENT_UNAUTHENTICATED = 16
+} assay_client_code;
+
+/* Owns no memory. After a success the code is ASSAY_CLIENT_OK and the message is empty. */
+typedef struct {
+    assay_client_code code;
+    char message[1020]; /* UTF-8, perhaps of several lines, and never a secret. */
+} assay_client_error;
+
+/* A client that answers in this process, and keeps a thread for its sources. `config_path` names an
+ * assay.yaml. `sources` adds connections, each as "NAME=URL_OR_PATH", and ends with NULL. Either
+ * may be NULL. No source is opened until a call needs it. */
+assay_client *assay_client_open(const char *config_path, const char *const *sources,
+                                assay_client_error *error);
+
+/* A client of the daemon at "HOST:PORT", over gRPC without TLS. `token` may be NULL. It connects
+ * when a call needs to, so a daemon that is down is that call's ASSAY_CLIENT_UNAVAILABLE. */
+assay_client *assay_client_connect(const char *address, const char *token,
+                                   assay_client_error *error);
+
+/* No call may be in progress. Replies stay valid. Accepts NULL. */
+void assay_client_close(assay_client *client);
+
+Assay__V1__CheckResponse *assay_client_check(assay_client *client,
+                                             const Assay__V1__CheckRequest *request,
+                                             assay_client_error *error);
+
+Assay__V1__ListConnectionsResponse *
+assay_client_list_connections(assay_client *client,
+                              const Assay__V1__ListConnectionsRequest *request,
+                              assay_client_error *error);
+
+Assay__V1__ListResourcesResponse *
+assay_client_list_resources(assay_client *client, const Assay__V1__ListResourcesRequest *request,
+                            assay_client_error *error);
+
+Ingestion__V1__ListTransformFunctionsResponse *
+assay_client_list_transform_functions(assay_client *client,
+                                      const Ingestion__V1__ListTransformFunctionsRequest *request,
+                                      assay_client_error *error);
+
+/* Frees a reply of any of the calls above, and all that it points to. Accepts NULL. */
+void assay_client_free_reply(void *reply);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

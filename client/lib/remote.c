@@ -1,0 +1,261 @@
+/* Answers from a daemon, over gRPC core. That is loaded on first use: linking its fifty libraries
+ * would slow the start of every program, even one that never connects. */
+#include "client/lib/transport.h"
+#include "core/base/limits.h"
+#include "server/rpc/call.h"
+
+#include <dlfcn.h>
+#include <grpc/byte_buffer_reader.h>
+#include <grpc/grpc.h>
+#include <grpc/grpc_security.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    CONNECT_TIMEOUT_MS = 5000,
+    RECONNECT_MS = 1000, /* The longest that a daemon which is back goes unnoticed. */
+
+    /* Later than the daemon's own deadline, whose message names the source that is slow. */
+    DEADLINE_S = ASSAY_CALL_TIMEOUT_MS / 1000 + 2,
+};
+
+#define GRPC_FUNCTIONS(X)                     \
+    X(gpr_inf_future)                         \
+    X(grpc_byte_buffer_destroy)               \
+    X(grpc_byte_buffer_reader_destroy)        \
+    X(grpc_byte_buffer_reader_init)           \
+    X(grpc_byte_buffer_reader_readall)        \
+    X(grpc_call_start_batch)                  \
+    X(grpc_call_unref)                        \
+    X(grpc_channel_check_connectivity_state)  \
+    X(grpc_channel_create)                    \
+    X(grpc_channel_create_call)               \
+    X(grpc_channel_credentials_release)       \
+    X(grpc_channel_destroy)                   \
+    X(grpc_completion_queue_create_for_pluck) \
+    X(grpc_completion_queue_destroy)          \
+    X(grpc_completion_queue_pluck)            \
+    X(grpc_init)                              \
+    X(grpc_insecure_credentials_create)       \
+    X(grpc_metadata_array_destroy)            \
+    X(grpc_raw_byte_buffer_create)            \
+    X(grpc_slice_from_copied_buffer)          \
+    X(grpc_slice_from_static_string)          \
+    X(grpc_slice_unref)
+
+/* Written once, by `load`. The library then stays for the life of the process. */
+static struct {
+#define X(name) __typeof__(name) *(name);
+    GRPC_FUNCTIONS(X)
+#undef X
+    assay_error error;
+} lib;
+
+static void load(void)
+{
+    void *handle = dlopen(ASSAY_GRPC_SONAME, RTLD_LAZY);
+#define X(name) &&(*(void **)&lib.name = dlsym(handle, #name))
+    if (handle GRPC_FUNCTIONS(X))
+        lib.grpc_init();
+    else
+        assay_fail(&lib.error, ASSAY_E_FAILED_PRECONDITION, "cannot load gRPC: %s", dlerror());
+#undef X
+}
+
+typedef struct {
+    assay_client client;
+    char *address;
+    char *authorization; /* NULL without a token. */
+    grpc_channel *channel;
+} remote;
+
+/* What the daemon sent back. */
+typedef struct {
+    grpc_metadata_array headers, trailers;
+    grpc_byte_buffer *message;
+    grpc_status_code status;
+    grpc_slice details;
+} answer;
+
+static assay_str text_of(const grpc_slice *slice)
+{
+    return (assay_str){(const char *)GRPC_SLICE_START_PTR(*slice), GRPC_SLICE_LENGTH(*slice)};
+}
+
+/* The whole call is one batch, on a queue of its own, so that threads share only the channel. */
+static void ask(const remote *r, const assay_exchange *exchange, answer *a)
+{
+    /* Copied, because a call that fails early may leave gRPC holding the bytes. */
+    grpc_slice bytes =
+        lib.grpc_slice_from_copied_buffer(exchange->request.ptr, exchange->request.len);
+    grpc_byte_buffer *request = lib.grpc_raw_byte_buffer_create(&bytes, 1);
+    lib.grpc_slice_unref(bytes);
+    assay_str token = assay_str_of(r->authorization);
+    grpc_metadata header = {.key = lib.grpc_slice_from_static_string("authorization"),
+                            .value = lib.grpc_slice_from_copied_buffer(token.ptr, token.len)};
+    const grpc_op ops[] = {
+        {GRPC_OP_SEND_INITIAL_METADATA,
+         .data.send_initial_metadata = {.count = token.len > 0, .metadata = &header}},
+        {GRPC_OP_SEND_MESSAGE, .data.send_message = {request}},
+        {.op = GRPC_OP_SEND_CLOSE_FROM_CLIENT},
+        {GRPC_OP_RECV_INITIAL_METADATA, .data.recv_initial_metadata = {&a->headers}},
+        {GRPC_OP_RECV_MESSAGE, .data.recv_message = {&a->message}},
+        {GRPC_OP_RECV_STATUS_ON_CLIENT,
+         .data.recv_status_on_client = {&a->trailers, &a->status, &a->details, NULL}},
+    };
+
+    grpc_completion_queue *queue = lib.grpc_completion_queue_create_for_pluck(NULL);
+    grpc_call *call = lib.grpc_channel_create_call(
+        r->channel, NULL, 0, queue, lib.grpc_slice_from_static_string(exchange->method), NULL,
+        (gpr_timespec){.tv_sec = DEADLINE_S, .clock_type = GPR_TIMESPAN}, NULL);
+    if (lib.grpc_call_start_batch(call, ops, ASSAY_COUNT_OF(ops), a, NULL) == GRPC_CALL_OK)
+        lib.grpc_completion_queue_pluck(queue, a, lib.gpr_inf_future(GPR_CLOCK_REALTIME), NULL);
+    lib.grpc_call_unref(call);
+    lib.grpc_completion_queue_destroy(queue);
+    lib.grpc_slice_unref(header.value);
+    lib.grpc_byte_buffer_destroy(request);
+}
+
+static assay_error_code code_of(grpc_status_code status)
+{
+    switch ((int)status) {
+#define X(id, number, name, http_status) case number:
+        ASSAY_ERROR_CODES(X)
+#undef X
+        return (assay_error_code)status;
+    default:
+        return ASSAY_E_INTERNAL;
+    }
+}
+
+static void explain(const remote *r, const answer *a, assay_error *error)
+{
+    assay_str details = text_of(&a->details);
+    /* A daemon whose source is down says "unavailable" too, but over a channel that works. */
+    if (lib.grpc_channel_check_connectivity_state(r->channel, false) != GRPC_CHANNEL_READY &&
+        a->status == GRPC_STATUS_UNAVAILABLE) {
+        /* gRPC lists its own layers first, and the cause last. */
+        const char *colon = memrchr(details.ptr, ':', details.len);
+        assay_str cause = colon ? assay_str_from(details, (size_t)(colon - details.ptr)) : details;
+        assay_fail(error, ASSAY_E_UNAVAILABLE, "cannot reach a daemon at %s%s%.*s", r->address,
+                   colon ? "" : ": ", ASSAY_STR_ARG(cause));
+    } else if (details.len) {
+        assay_fail(error, code_of(a->status), "%.*s", ASSAY_STR_ARG(details));
+    } else {
+        assay_fail(error, code_of(a->status), "%s gave no reply, and the gRPC status %d",
+                   r->address, (int)a->status);
+    }
+}
+
+static void remote_call(assay_client *client, assay_exchange *exchange)
+{
+    const remote *r = ASSAY_CONTAINER_OF(client, remote, client);
+    answer a = {.status = GRPC_STATUS_INTERNAL};
+    ask(r, exchange, &a);
+
+    grpc_byte_buffer_reader reader;
+    if (a.status == GRPC_STATUS_OK && a.message &&
+        lib.grpc_byte_buffer_reader_init(&reader, a.message)) {
+        grpc_slice reply = lib.grpc_byte_buffer_reader_readall(&reader);
+        assay_exchange_finish(exchange, text_of(&reply));
+        lib.grpc_slice_unref(reply);
+        lib.grpc_byte_buffer_reader_destroy(&reader);
+    } else {
+        explain(r, &a, &exchange->error);
+    }
+    lib.grpc_byte_buffer_destroy(a.message);
+    lib.grpc_slice_unref(a.details);
+    lib.grpc_metadata_array_destroy(&a.headers);
+    lib.grpc_metadata_array_destroy(&a.trailers);
+}
+
+static void remote_close(assay_client *client)
+{
+    remote *r = ASSAY_CONTAINER_OF(client, remote, client);
+    if (r->channel)
+        lib.grpc_channel_destroy(r->channel);
+    free(r->address);
+    free(r->authorization);
+    free(r);
+}
+
+static bool is_loopback(assay_str host)
+{
+    return assay_str_is(host, "localhost") || assay_str_is(host, "[::1]") ||
+           assay_str_starts_with(host, ASSAY_STR("127."));
+}
+
+/* False if there is no memory. */
+static bool open_channel(remote *r, bool may_use_proxy)
+{
+    /* With a scheme of ours, no host's name can be taken for one of gRPC's others. */
+    char *target;
+    if (asprintf(&target, "dns:///%s", r->address) < 0)
+        return false;
+    grpc_arg args[] = {
+        {GRPC_ARG_INTEGER, GRPC_ARG_ENABLE_HTTP_PROXY, .value.integer = may_use_proxy},
+        {GRPC_ARG_INTEGER, GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, .value.integer = ASSAY_MAX_MEMORY},
+        /* Despite its name, this is how long one attempt to connect may take. */
+        {GRPC_ARG_INTEGER, GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, .value.integer = CONNECT_TIMEOUT_MS},
+        {GRPC_ARG_INTEGER, GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, .value.integer = RECONNECT_MS},
+    };
+    grpc_channel_credentials *credentials = lib.grpc_insecure_credentials_create();
+    r->channel = lib.grpc_channel_create(target, credentials,
+                                         &(grpc_channel_args){ASSAY_COUNT_OF(args), args});
+    lib.grpc_channel_credentials_release(credentials);
+    free(target);
+    return true;
+}
+
+/* The host of HOST:PORT, or an empty text if the address is anything else. */
+static assay_str host_of(const char *address)
+{
+    const char *colon = strrchr(address, ':');
+    if (!colon || !assay_ascii_is_digit(colon[1]) || strpbrk(address, "/@?# "))
+        return ASSAY_STR("");
+    char *end;
+    bool is_port = strtoul(colon + 1, &end, 10) <= UINT16_MAX && !*end;
+    return (assay_str){address, is_port ? (size_t)(colon - address) : 0};
+}
+
+static bool fits_header(const char *token)
+{
+    while (*token >= ' ' && *token <= '~')
+        token++;
+    return !*token;
+}
+
+/* Neither text is quoted: a mistaken address may be a URL with a password. */
+static bool check_arguments(const char *address, const char *token, assay_error *error)
+{
+    if (host_of(address).len == 0)
+        return assay_fail(error, ASSAY_E_INVALID_ARGUMENT,
+                          "a daemon's address is HOST:PORT, such as 127.0.0.1:7411");
+    return fits_header(token) ||
+           assay_fail(error, ASSAY_E_INVALID_ARGUMENT, "a token is one line of printable ASCII");
+}
+
+assay_client *assay_remote_new(const char *address, const char *token, assay_error *error)
+{
+    address = assay_str_of(address).ptr;
+    token = assay_str_of(token).ptr;
+    if (!check_arguments(address, token, error))
+        return NULL;
+    static uv_once_t once = UV_ONCE_INIT;
+    uv_once(&once, load);
+    if (lib.error.code) {
+        *error = lib.error;
+        return NULL;
+    }
+
+    remote *r = malloc(sizeof *r);
+    if (r) {
+        *r = (remote){{.call = remote_call, .close = remote_close}, .address = strdup(address)};
+        if (r->address && (!*token || asprintf(&r->authorization, "Bearer %s", token) >= 0) &&
+            open_channel(r, !is_loopback(host_of(address))))
+            return &r->client;
+        remote_close(&r->client);
+    }
+    assay_fail_memory(error);
+    return NULL;
+}

@@ -1,0 +1,33 @@
+/* The two ways in which a client gets its answers. Not installed. */
+#ifndef ASSAY_TRANSPORT_H
+#define ASSAY_TRANSPORT_H
+
+#include "client/lib/client.h"
+#include "server/config/config.h"
+
+/* One call. The transport ends it with assay_exchange_finish, or by setting `error`. */
+typedef struct {
+    const char *method; /* Its path, such as "/assay.v1.AssayService/Check". */
+    assay_str request;
+    const ProtobufCMessageDescriptor *reply_type;
+    ProtobufCMessage *reply;
+    assay_error error;
+} assay_exchange;
+
+/* Decodes the reply, whose bytes are not needed afterwards. */
+void assay_exchange_finish(assay_exchange *exchange, assay_str reply);
+
+/* A member of each transport's own struct. */
+struct assay_client {
+    void (*call)(assay_client *client, assay_exchange *exchange);
+    void (*close)(assay_client *client);
+    assay_config *config; /* Freed with the client. NULL unless the library itself made it. */
+};
+
+/* In this process. `config` must outlive the client. NULL on failure. */
+assay_client *assay_local_new(const assay_config *config, assay_error *error);
+
+/* Over gRPC. NULL on failure. */
+assay_client *assay_remote_new(const char *address, const char *token, assay_error *error);
+
+#endif
