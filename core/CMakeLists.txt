@@ -10,6 +10,7 @@ add_library(assay_core STATIC
     base/number.c
     base/utf8.c
     base/vec.c
+    catalog/snapshot.c
     check.c
     diag/code.c
     diag/diag.c

@@ -18,24 +18,12 @@ static void *hand_over(void *result, const assay_error *cause, assay_client_erro
     return result;
 }
 
-static bool add_source(assay_config *config, const char *source, assay_error *error)
-{
-    size_t length = strcspn(source, "=:/");
-    if (source[length] != '=')
-        return assay_fail(error, ASSAY_E_INVALID_ARGUMENT, "a source is written NAME=URL_OR_PATH");
-    char *name = strndup(source, length);
-    bool added = name ? assay_config_add(config, name, source + length + 1, error)
-                      : assay_fail_memory(error);
-    free(name);
-    return added;
-}
-
 static bool configure(assay_config *config, const char *path, const char *const *sources,
                       assay_error *error)
 {
     bool ok = config ? !path || assay_config_load(config, path, error) : assay_fail_memory(error);
     for (; ok && sources && *sources; sources++)
-        ok = add_source(config, *sources, error);
+        ok = assay_config_add_named(config, *sources, error);
     return ok;
 }
 

@@ -3,14 +3,9 @@
 #define ASSAY_CONFIG_H
 
 #include "core/base/vec.h"
-#include "server/base/error.h"
+#include "server/config/secret.h"
 
 #define ASSAY_CONFIG_NAME "assay.yaml"
-
-/* Where a secret is kept. At most one is set. */
-typedef struct {
-    const char *text, *env, *file;
-} assay_secret;
 
 typedef enum {
     ASSAY_SOURCE_POSTGRES,
@@ -56,6 +51,9 @@ bool assay_config_load(assay_config *config, const char *path, assay_error *erro
 /* Adds a connection to a URL, a schema snapshot (a .json file) or any other file or folder. */
 bool assay_config_add(assay_config *config, const char *id, const char *location,
                       assay_error *error);
+
+/* The same, from NAME=URL_OR_PATH. */
+bool assay_config_add_named(assay_config *config, const char *argument, assay_error *error);
 
 /* Sets the host and port from HOST:PORT. */
 bool assay_config_listen(assay_config *config, const char *address, assay_error *error);

@@ -5,7 +5,11 @@
 
 #include <stdlib.h>
 
-/* Has no arena, and keeps a reference of its own so that it is never freed. */
+/* These have no arena, and keep a reference of their own so that they are never freed. */
+static assay_description missing = {
+    .references = 1,
+    .error = {ASSAY_E_NOT_FOUND, "there is no such resource"},
+};
 static assay_description out_of_memory = {
     .references = 1,
     .error = {ASSAY_E_RESOURCE_EXHAUSTED, "out of memory while reading the source"},
@@ -51,6 +55,11 @@ assay_description *assay_description_failed(assay_error_code code, const char *f
     return assay_description_new(copy_error, &error);
 }
 
+assay_description *assay_description_missing(void)
+{
+    return assay_description_retain(&missing);
+}
+
 static int compare_names(const void *a, const void *b)
 {
     return assay_str_compare(*(const assay_str *)a, *(const assay_str *)b);
@@ -62,14 +71,19 @@ void assay_description_sort(assay_description *listing)
         qsort(listing->resources.items, listing->resources.count, sizeof(assay_str), compare_names);
 }
 
+static assay_description *counted(assay_description *description)
+{
+    return description->whole ? description->whole : description;
+}
+
 assay_description *assay_description_retain(assay_description *description)
 {
-    atomic_fetch_add_explicit(&description->references, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&counted(description)->references, 1, memory_order_relaxed);
     return description;
 }
 
 void assay_description_release(assay_description *description)
 {
-    if (description && atomic_fetch_sub(&description->references, 1) == 1)
-        assay_arena_free(description->arena);
+    if (description && atomic_fetch_sub(&counted(description)->references, 1) == 1)
+        assay_arena_free(counted(description)->arena);
 }

@@ -11,8 +11,9 @@
 
 #include <stdatomic.h>
 
-typedef struct {
+typedef struct assay_description {
     assay_arena *arena;
+    struct assay_description *whole; /* Of one that lives in another's arena, and shares its count. */
     atomic_size_t references;
     assay_error error; /* ASSAY_E_NOT_FOUND means that the source has no such resource. */
     assay_schema schema;
@@ -27,6 +28,9 @@ assay_description *assay_description_new(void (*fill)(assay_description *, void 
 /* A description that holds only an error. */
 assay_description *assay_description_failed(assay_error_code code, const char *format, ...)
     ASSAY_PRINTF(2, 3);
+
+/* The description of a resource that the source lacks. */
+assay_description *assay_description_missing(void);
 
 /* For `fill`: sorts the resources, once they are all there. */
 void assay_description_sort(assay_description *listing);

@@ -1,5 +1,5 @@
-/* Keeps a path's listing and scans for as long as their stamps hold. */
-#include "server/sources/files/files.h"
+/* A file or folder as a source. Keeps its listing and scans for as long as their stamps hold. */
+#include "server/sources/driver.h"
 
 #include "core/base/map.h"
 #include "core/base/utf8.h"
@@ -32,7 +32,8 @@ typedef struct {
         log_stamp; /* The second is of a database's write-ahead log, if it has one. */
 } snapshot;
 
-struct assay_files {
+typedef struct {
+    assay_driver driver;
     const char *path;
     atomic_bool stop;
 
@@ -40,7 +41,7 @@ struct assay_files {
      * second copy would drop the process's lock on the file. */
     pthread_mutex_t lock;
     snapshot seen;
-};
+} assay_files;
 
 typedef struct {
     assay_files *files;
@@ -212,7 +213,7 @@ static assay_description *describe(assay_files *files, assay_str name)
 {
     entry *e = find(&files->seen, name);
     if (!e)
-        return assay_description_failed(ASSAY_E_NOT_FOUND, "there is no such resource");
+        return assay_description_missing();
     if (e->rival) {
         const char *a = e->resource->label, *b = e->rival->label;
         bool is_sorted = strcmp(a, b) < 0;
@@ -223,32 +224,15 @@ static assay_description *describe(assay_files *files, assay_str name)
     return e->resource->table ? describe_table(files, e) : describe_file(files, e);
 }
 
-assay_files *assay_files_new(const char *path)
+static assay_description *files_read(assay_driver *driver, assay_str resource)
 {
-    assay_files *files = calloc(1, sizeof *files);
-    if (files) {
-        files->path = path;
-        pthread_mutex_init(&files->lock, NULL);
-    }
-    return files;
-}
-
-assay_description *assay_files_list(assay_files *files)
-{
-    pthread_mutex_lock(&files->lock);
-    assay_description *listing = refresh(files);
-    pthread_mutex_unlock(&files->lock);
-    return listing;
-}
-
-assay_description *assay_files_describe(assay_files *files, assay_str resource)
-{
+    assay_files *files = ASSAY_CONTAINER_OF(driver, assay_files, driver);
     assay_description *answer = NULL;
     pthread_mutex_lock(&files->lock);
     for (int i = 0; !answer && i < MAX_ATTEMPTS; i++) {
         assay_description *listing = refresh(files); /* Keeps the entry's resource alive. */
-        answer =
-            listing->error.code ? assay_description_retain(listing) : describe(files, resource);
+        answer = listing->error.code || resource.len == 0 ? assay_description_retain(listing)
+                                                          : describe(files, resource);
         assay_description_release(listing);
     }
     pthread_mutex_unlock(&files->lock);
@@ -257,16 +241,25 @@ assay_description *assay_files_describe(assay_files *files, assay_str resource)
                                              "the file keeps changing while it is read");
 }
 
-void assay_files_interrupt(assay_files *files)
+static void files_stop(assay_driver *driver)
 {
-    atomic_store(&files->stop, true);
+    atomic_store(&ASSAY_CONTAINER_OF(driver, assay_files, driver)->stop, true);
 }
 
-void assay_files_free(assay_files *files)
+static void files_free(assay_driver *driver)
 {
-    if (!files)
-        return;
+    assay_files *files = ASSAY_CONTAINER_OF(driver, assay_files, driver);
     replace(&files->seen, (snapshot){0});
     pthread_mutex_destroy(&files->lock);
     free(files);
+}
+
+assay_driver *assay_files_driver_new(const char *path)
+{
+    assay_files *files = malloc(sizeof *files);
+    if (!files)
+        return NULL;
+    *files = (assay_files){{.read = files_read, .stop = files_stop, .free = files_free}, .path = path};
+    pthread_mutex_init(&files->lock, NULL);
+    return &files->driver;
 }

@@ -1,0 +1,135 @@
+/* From a tree to schemas. */
+#include "core/catalog/snapshot.h"
+
+#include "core/base/map.h"
+#include "core/base/utf8.h"
+#include "core/doc/shape.h"
+
+enum {
+    NAME,
+    LOGICAL_TYPE,
+    PRECISION,
+    SCALE,
+    IS_NULLABLE,
+    IS_PRIMARY_KEY,
+    NATIVE_TYPE,
+    FIELD_COUNT
+};
+
+/* Other programs write snapshots too, and add keys of their own. Those are left out, but a key that
+ * looks like a slip for one of ours stays, to be refused. */
+static assay_node without_foreign_keys(assay_arena *arena, const assay_node *node,
+                                       const assay_field *fields)
+{
+    assay_node ours = *node;
+    if (node->kind != ASSAY_NODE_MAP)
+        return ours;
+    assay_entry *kept = ASSAY_NEW_ARRAY(arena, assay_entry, node->map.count);
+    ours.map.items = kept;
+    ours.map.count = 0;
+    ASSAY_EACH (entry, node->map) {
+        bool is_known = false;
+        for (size_t i = 0; i < FIELD_COUNT && !is_known; i++)
+            is_known = assay_str_is(entry->key.text, fields[i].name);
+        assay_closest closest = assay_closest_to(entry->key.text);
+        for (size_t i = 0; i < FIELD_COUNT && !is_known; i++)
+            assay_closest_offer(&closest, assay_str_of(fields[i].name));
+        if (is_known || closest.best.ptr)
+            kept[ours.map.count++] = *entry;
+    }
+    return ours;
+}
+
+static bool is_given(const assay_field *field)
+{
+    return field->value && field->value->kind != ASSAY_NODE_NULL;
+}
+
+static int64_t parse_digits(assay_diag *diag, const assay_field *field)
+{
+    int64_t count = 0;
+    if (is_given(field) && !assay_node_to_int64(diag->arena, field->value, &count))
+        assay_shape_refuse(diag, NULL, field->value, field->name, "a whole number");
+    return count;
+}
+
+static assay_type parse_type(assay_diag *diag, const assay_field *fields)
+{
+    const assay_node *name = fields[LOGICAL_TYPE].value;
+    if (!assay_shape_is_name(diag, NULL, name, "logical_type"))
+        return assay_type_of(ASSAY_NO_KIND);
+    assay_kind kind = assay_kind_named(name->text);
+    if (kind == ASSAY_DECIMAL)
+        return assay_type_decimal(parse_digits(diag, &fields[PRECISION]),
+                                  parse_digits(diag, &fields[SCALE]));
+    if (kind == ASSAY_NO_KIND) {
+        assay_issue *issue = assay_report(diag, ASSAY_SPEC_PARSE_ERROR, NULL, name->span,
+                                          "there is no logical type %s",
+                                          assay_quote(diag->arena, name->text));
+        assay_buf fix = {.arena = diag->arena};
+        assay_buf_add_text(&fix, "The types are ");
+        for (size_t i = 1; i < ASSAY_KIND_COUNT; i++) {
+            assay_buf_add_separator(&fix, i - 1, ASSAY_KIND_COUNT - 1, "and");
+            assay_buf_add_text(&fix, assay_kind_name((assay_kind)i));
+        }
+        assay_buf_add_char(&fix, '.');
+        issue->fix = assay_buf_str(&fix).ptr;
+    }
+    return assay_type_of(kind);
+}
+
+static void parse_column(assay_diag *diag, const assay_node *node, assay_map *seen,
+                         assay_column *out)
+{
+    assay_field f[FIELD_COUNT] = {{.name = "name", .is_required = true},
+                                  {.name = "logical_type", .is_required = true},
+                                  {.name = "precision"},
+                                  {.name = "scale"},
+                                  {.name = "is_nullable"},
+                                  {.name = "is_primary_key"},
+                                  {.name = "native_type"}};
+    assay_node ours = without_foreign_keys(diag->arena, node, f);
+    if (!assay_shape_record(diag, NULL, &ours, "a column", f, FIELD_COUNT) ||
+        !assay_shape_is_name(diag, NULL, f[NAME].value, "name"))
+        return;
+    out->name = assay_copy(diag->arena, f[NAME].value->text);
+    if (assay_map_put(diag->arena, seen, out->name, out))
+        assay_report(diag, ASSAY_SPEC_PARSE_ERROR, NULL, f[NAME].value->span,
+                     "there are two columns named %s", assay_quote(diag->arena, out->name));
+    out->type = parse_type(diag, f);
+    if (is_given(&f[IS_PRIMARY_KEY]))
+        assay_shape_boolean(diag, NULL, f[IS_PRIMARY_KEY].value, "is_primary_key",
+                            &out->is_primary_key);
+    out->is_nullable = !out->is_primary_key;
+    if (is_given(&f[IS_NULLABLE]))
+        assay_shape_boolean(diag, NULL, f[IS_NULLABLE].value, "is_nullable", &out->is_nullable);
+    if (is_given(&f[NATIVE_TYPE]) && f[NATIVE_TYPE].value->kind == ASSAY_NODE_STRING)
+        out->native_type = assay_copy(diag->arena, f[NATIVE_TYPE].value->text).ptr;
+}
+
+static assay_schema parse_columns(assay_diag *diag, const assay_node *list)
+{
+    if (!assay_shape_is(diag, NULL, list, ASSAY_NODE_LIST, "a resource's columns"))
+        return (assay_schema){0};
+    assay_column *columns = ASSAY_NEW_ARRAY(diag->arena, assay_column, list->list.count);
+    assay_map seen = {0};
+    for (size_t i = 0; i < list->list.count; i++)
+        parse_column(diag, &list->list.items[i], &seen, &columns[i]);
+    return (assay_schema){.items = columns, .count = list->list.count};
+}
+
+assay_snapshot assay_snapshot_parse(assay_diag *diag, const assay_node *root)
+{
+    assay_snapshot snapshot = {0};
+    assay_field resources = {.name = "resources", .is_required = true};
+    if (!assay_shape_record(diag, NULL, root, "a schema snapshot", &resources, 1) ||
+        !assay_shape_is(diag, NULL, resources.value, ASSAY_NODE_MAP, "resources"))
+        return snapshot;
+    assay_entries entries = assay_shape_sorted(diag, NULL, ASSAY_STR("resources"), resources.value);
+    ASSAY_EACH (entry, entries)
+        if (assay_shape_is_name(diag, NULL, &(*entry)->key, "a resource's name"))
+            ASSAY_PUSH(diag->arena, snapshot,
+                       (assay_snapshot_resource){(*entry)->key.text,
+                                                 parse_columns(diag, &(*entry)->value)});
+    return snapshot;
+}

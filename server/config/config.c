@@ -1,0 +1,140 @@
+/* A configuration's life, what the command line adds to it, and lookups. */
+#include "server/config/setting.h"
+
+#include "core/base/limits.h"
+#include "core/base/utf8.h"
+
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum {
+    DEFAULT_PORT = 7411
+};
+
+assay_config *assay_config_new(void)
+{
+    assay_config *config = malloc(sizeof *config);
+    assay_arena *arena = assay_arena_new(ASSAY_MAX_MEMORY);
+    if (config && arena) {
+        *config = (assay_config){.arena = arena, .host = "127.0.0.1", .port = DEFAULT_PORT};
+        return config;
+    }
+    assay_arena_free(arena);
+    free(config);
+    return NULL;
+}
+
+void assay_config_free(assay_config *config)
+{
+    if (config)
+        assay_arena_free(config->arena);
+    free(config);
+}
+
+typedef struct {
+    assay_config *config;
+    assay_str name;
+    const char *value;
+    const char *problem;
+} change;
+
+static bool apply(void (*body)(void *), change c, assay_error *error)
+{
+    if (assay_arena_try(c.config->arena, body, &c) != ASSAY_OK)
+        return assay_fail_memory(error);
+    return !c.problem || assay_fail(error, ASSAY_E_INVALID_ARGUMENT, "%s", c.problem);
+}
+
+static void add_connection(void *context)
+{
+    change *c = context;
+    assay_arena *arena = c->config->arena;
+    assay_connection connection = {.id = assay_copy(arena, c->name).ptr};
+    const char *location = assay_copy(arena, assay_str_of(c->value)).ptr;
+    const char *extension = strrchr(location, '.');
+    c->problem = assay_setting_id(c->config, connection.id);
+    if (c->problem)
+        return;
+    if (!*location)
+        c->problem = "a connection needs a URL or a path";
+    else if (strstr(location, "://"))
+        c->problem = assay_setting_url(arena, &connection, location);
+    else if (extension && strcasecmp(extension, ".json") == 0)
+        assay_setting_path(&connection, ASSAY_SOURCE_SNAPSHOT, location);
+    else
+        assay_setting_path(&connection, ASSAY_SOURCE_FILES, location);
+
+    if (c->problem)
+        c->problem = assay_format(arena, "%s: %s", assay_quote(arena, c->name), c->problem);
+    else
+        ASSAY_PUSH(arena, c->config->connections, connection);
+}
+
+bool assay_config_add(assay_config *config, const char *id, const char *location,
+                      assay_error *error)
+{
+    return apply(add_connection, (change){config, assay_str_of(id), location, NULL}, error);
+}
+
+bool assay_config_add_named(assay_config *config, const char *argument, assay_error *error)
+{
+    size_t length = strcspn(argument, "=:/");
+    if (argument[length] != '=')
+        return assay_fail(error, ASSAY_E_INVALID_ARGUMENT, "a source is written NAME=URL_OR_PATH");
+    return apply(add_connection, (change){config, {argument, length}, argument + length + 1, NULL},
+                 error);
+}
+
+static void set_listen(void *context)
+{
+    change *c = context;
+    c->problem = assay_setting_listen(c->config, c->value);
+}
+
+bool assay_config_listen(assay_config *config, const char *address, assay_error *error)
+{
+    return apply(set_listen, (change){.config = config, .value = address}, error);
+}
+
+const assay_connection *assay_config_find(const assay_config *config, assay_str id)
+{
+    ASSAY_EACH (connection, config->connections)
+        if (assay_str_is(id, connection->id))
+            return connection;
+    return NULL;
+}
+
+static bool part_matches(assay_str pattern, assay_str name)
+{
+    char glob[NAME_MAX + 1] = {0}, text[NAME_MAX + 1] = {0};
+    if (pattern.len > NAME_MAX || name.len > NAME_MAX)
+        return false;
+    return fnmatch(memcpy(glob, pattern.ptr, pattern.len), memcpy(text, name.ptr, name.len), 0) == 0;
+}
+
+/* As a shell does, where ** stands for any number of folders. */
+static bool path_matches(const char *pattern, const char *path)
+{
+    assay_str glob = {pattern, strcspn(pattern, "/")}, name = {path, strcspn(path, "/")};
+    const char *more_globs = pattern[glob.len] ? pattern + glob.len + 1 : NULL;
+    const char *more_names = path[name.len] ? path + name.len + 1 : NULL;
+    if (assay_str_is(glob, "**"))
+        return !more_globs || path_matches(more_globs, path) ||
+               (more_names && path_matches(pattern, more_names));
+    if (!part_matches(glob, name))
+        return false;
+    return more_globs && more_names ? path_matches(more_globs, more_names)
+                                    : !more_globs && !more_names;
+}
+
+const char *assay_config_source_of(const assay_config *config, const char *path)
+{
+    if (strlen(path) >= PATH_MAX)
+        return NULL;
+    ASSAY_EACH (rule, config->files)
+        if (path_matches(rule->pattern, path))
+            return rule->connection_id;
+    return NULL;
+}

@@ -1,0 +1,229 @@
+/* The grammar of assay.yaml. Any value may be a secret in the wrong place, so none is quoted. */
+#include "server/config/setting.h"
+
+#include "core/base/limits.h"
+#include "core/base/utf8.h"
+#include "core/doc/read.h"
+#include "core/doc/shape.h"
+#include "server/base/file.h"
+#include "server/base/issues.h"
+
+typedef struct {
+    assay_config *config;
+    const char *path;
+    assay_diag diag;
+    assay_error *error;
+} loader;
+
+/* Accepts a `problem` of NULL, which is none. */
+static void refuse(loader *l, const assay_node *node, const char *problem)
+{
+    if (problem)
+        assay_report(&l->diag, ASSAY_SPEC_PARSE_ERROR, NULL, node->span, "%s", problem);
+}
+
+/* A key with nothing under it, as when its lines are commented out, is as good as absent. */
+static bool is_given(const assay_node *node)
+{
+    return node && node->kind != ASSAY_NODE_NULL;
+}
+
+/* NULL after an issue. */
+static const char *text_of(loader *l, const assay_node *node, const char *what)
+{
+    if (node->kind != ASSAY_NODE_STRING)
+        assay_shape_refuse(&l->diag, NULL, node, what, "a string");
+    else if (memchr(node->text.ptr, '\0', node->text.len))
+        refuse(l, node, assay_format(l->diag.arena, "%s cannot hold a NUL character", what));
+    else if (assay_shape_is_name(&l->diag, NULL, node, what))
+        return assay_copy(l->diag.arena, node->text).ptr;
+    return NULL;
+}
+
+static const char *path_of(loader *l, const assay_node *node, const char *what)
+{
+    const char *path = text_of(l, node, what), *slash = strrchr(l->path, '/');
+    if (path && strstr(path, "://"))
+        refuse(l, node, assay_format(l->diag.arena, "%s must be a path, but is a URL", what));
+    if (!path || *path == '/' || !slash)
+        return path;
+    return assay_format(l->diag.arena, "%.*s/%s", (int)(slash - l->path), l->path, path);
+}
+
+static assay_entries entries_of(loader *l, const assay_field *field)
+{
+    if (!is_given(field->value) ||
+        !assay_shape_is(&l->diag, NULL, field->value, ASSAY_NODE_MAP, field->name))
+        return (assay_entries){0};
+    assay_shape_sorted(&l->diag, NULL, assay_str_of(field->name), field->value); /* For repeats. */
+    assay_entries entries = {0};
+    ASSAY_EACH (entry, field->value->map)
+        ASSAY_PUSH(l->diag.arena, entries, entry);
+    return entries;
+}
+
+/* A single value counts as a list of one. */
+static assay_node items_of(const assay_field *field)
+{
+    if (field->value && field->value->kind == ASSAY_NODE_LIST)
+        return *field->value;
+    return (assay_node){ASSAY_NODE_LIST, .list = {field->value, is_given(field->value)}};
+}
+
+static assay_secret secret_of(loader *l, const assay_field *env, const assay_field *file)
+{
+    assay_secret secret = {0};
+    if (env->key && file->key)
+        refuse(l, file->key,
+               assay_format(l->diag.arena, "give %s or %s, but not both", env->name, file->name));
+    else if (env->key)
+        secret.env = text_of(l, env->value, env->name);
+    else if (file->key)
+        secret.file = path_of(l, file->value, file->name);
+    return secret;
+}
+
+static void load_connection(loader *l, const assay_entry *entry)
+{
+    enum {
+        URL,
+        PATH,
+        SCHEMA,
+        PASSWORD_ENV,
+        PASSWORD_FILE,
+        COUNT
+    };
+    assay_field f[COUNT] = {{.name = "url"},
+                            {.name = "path"},
+                            {.name = "schema"},
+                            {.name = "password_env"},
+                            {.name = "password_file"}};
+    assay_connection connection = {.id = text_of(l, &entry->key, "a connection's name")};
+    if (!connection.id || assay_config_find(l->config, entry->key.text))
+        return;
+    refuse(l, &entry->key, assay_setting_id(l->config, connection.id));
+    bool is_sound = assay_shape_record(&l->diag, NULL, &entry->value, "a connection", f, COUNT);
+
+    const char *url = f[URL].key ? text_of(l, f[URL].value, "url") : NULL;
+    if (url)
+        refuse(l, f[URL].value, assay_setting_url(l->diag.arena, &connection, url));
+    if (f[PATH].key)
+        assay_setting_path(&connection, ASSAY_SOURCE_FILES, path_of(l, f[PATH].value, "path"));
+    if (f[SCHEMA].key)
+        assay_setting_path(&connection, ASSAY_SOURCE_SNAPSHOT, path_of(l, f[SCHEMA].value, "schema"));
+    connection.password = secret_of(l, &f[PASSWORD_ENV], &f[PASSWORD_FILE]);
+
+    if (is_sound && !!f[URL].key + !!f[PATH].key + !!f[SCHEMA].key != 1)
+        refuse(l, &entry->key, "a connection needs exactly one of url, path and schema");
+    else if (is_sound && !f[URL].key && (f[PASSWORD_ENV].key || f[PASSWORD_FILE].key))
+        refuse(l, &entry->key, "only a connection with a url takes a password");
+    ASSAY_PUSH(l->diag.arena, l->config->connections, connection);
+}
+
+static void load_file_rule(loader *l, const assay_entry *entry)
+{
+    assay_field source = {.name = "source", .is_required = true};
+    assay_file_rule rule = {.pattern = text_of(l, &entry->key, "a pattern")};
+    if (assay_shape_record(&l->diag, NULL, &entry->value, "an entry of files", &source, 1))
+        rule.connection_id = text_of(l, source.value, "source");
+    if (!rule.pattern || !rule.connection_id)
+        return;
+    if (strncmp(rule.pattern, "./", 2) == 0)
+        rule.pattern += 2;
+    ASSAY_PUSH(l->diag.arena, l->config->files, rule);
+    if (assay_config_find(l->config, source.value->text))
+        return;
+
+    assay_issue *issue = assay_report(&l->diag, ASSAY_SPEC_PARSE_ERROR, NULL, source.value->span,
+                                      "source must be the name of a connection");
+    assay_closest closest = assay_closest_to(source.value->text);
+    ASSAY_EACH (connection, l->config->connections)
+        assay_closest_offer(&closest, assay_str_of(connection->id));
+    assay_suggest(l->diag.arena, issue, &closest, source.value);
+}
+
+static void load_token(loader *l, const assay_node *node)
+{
+    assay_field f[] = {{.name = "env"}, {.name = "file"}};
+    assay_secret token = {0};
+    if (node->kind != ASSAY_NODE_MAP)
+        token.text = text_of(l, node, "a token");
+    else if (assay_shape_is_filled(&l->diag, NULL, node, ASSAY_NODE_MAP, "a token") &&
+             assay_shape_record(&l->diag, NULL, node, "a token", f, ASSAY_COUNT_OF(f)))
+        token = secret_of(l, &f[0], &f[1]);
+    ASSAY_PUSH(l->diag.arena, l->config->tokens, token);
+}
+
+/* An origin has a scheme, a host has none, and neither has a path. */
+static void load_names(loader *l, const assay_field *field, bool has_scheme, assay_names *out)
+{
+    assay_node items = items_of(field);
+    ASSAY_EACH (item, items.list) {
+        const char *name = text_of(l, item, has_scheme ? "an origin" : "a host");
+        if (!name)
+            continue;
+        const char *mark = strstr(name, "://"), *host = mark ? mark + 3 : name;
+        if (strcmp(name, "*") != 0 && (!mark == has_scheme || strpbrk(host, "/*")))
+            refuse(l, item,
+                   has_scheme ? "an origin is SCHEME://HOST or SCHEME://HOST:PORT, with no path"
+                              : "a host is a name such as assay.example.com, with no scheme");
+        ASSAY_PUSH(l->diag.arena, *out, name);
+    }
+}
+
+static void load_root(loader *l, const assay_node *root)
+{
+    enum {
+        CONNECTIONS,
+        FILES,
+        LISTEN,
+        TOKENS,
+        HOSTS,
+        ORIGINS,
+        COUNT
+    };
+    assay_field f[COUNT] = {{.name = "connections"},   {.name = "files"},
+                            {.name = "listen"},        {.name = "tokens"},
+                            {.name = "allowed_hosts"}, {.name = "allowed_origins"}};
+    assay_shape_record(&l->diag, NULL, root, "the configuration", f, COUNT);
+
+    assay_entries connections = entries_of(l, &f[CONNECTIONS]), files = entries_of(l, &f[FILES]);
+    ASSAY_EACH (entry, connections)
+        load_connection(l, *entry);
+    ASSAY_EACH (entry, files)
+        load_file_rule(l, *entry);
+    const char *address = f[LISTEN].key ? text_of(l, f[LISTEN].value, "listen") : NULL;
+    if (address)
+        refuse(l, f[LISTEN].value, assay_setting_listen(l->config, address));
+    assay_node tokens = items_of(&f[TOKENS]);
+    ASSAY_EACH (token, tokens.list)
+        load_token(l, token);
+    load_names(l, &f[HOSTS], false, &l->config->allowed_hosts);
+    load_names(l, &f[ORIGINS], true, &l->config->allowed_origins);
+}
+
+static void load(void *context)
+{
+    loader *l = context;
+    assay_str text;
+    int failure = assay_file_read(l->diag.arena, l->path, ASSAY_MAX_BYTES, &text);
+    if (failure) {
+        assay_fail(l->error, ASSAY_E_INVALID_ARGUMENT, "cannot read %s: %s", l->path,
+                   strerror(failure));
+        return;
+    }
+    const assay_node *root = assay_read_text(&l->diag, assay_str_of(l->path), text);
+    if (is_given(root))
+        load_root(l, root);
+    if (l->diag.issues.count)
+        assay_fail_with_issues(l->error, ASSAY_E_INVALID_ARGUMENT, l->path, text, &l->diag);
+}
+
+bool assay_config_load(assay_config *config, const char *path, assay_error *error)
+{
+    loader l = {config, path, {.arena = config->arena}, error};
+    error->code = ASSAY_E_NONE;
+    if (assay_arena_try(config->arena, load, &l) != ASSAY_OK)
+        return assay_fail_memory(error);
+    return !error->code;
+}

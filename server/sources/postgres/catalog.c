@@ -1,0 +1,155 @@
+/* Reads pg_catalog, because information_schema is slow, omits materialized views and hides primary
+ * keys from a role that may only SELECT. */
+#include "server/sources/postgres/catalog.h"
+
+#include <stdlib.h>
+
+/* Of relation c in schema n. Only the system's schemas can start with pg_. */
+#define IS_RESOURCE                                                             \
+    "c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname NOT LIKE 'pg$_%' ESCAPE '$' " \
+    "AND n.nspname <> 'information_schema' "                                    \
+    "AND pg_catalog.has_any_column_privilege(c.oid, 'SELECT')"
+
+enum {
+    NAME,
+    TYPE_OID,
+    TYPE_MODIFIER,
+    TYPE_NAME,
+    IS_NOT_NULL,
+    IS_KEY
+};
+
+/* A table with no columns gives one row of nulls. */
+const char assay_postgres_columns_sql[] =
+    "SELECT a.attname, a.atttypid, a.atttypmod, pg_catalog.format_type(a.atttypid, a.atttypmod), "
+    "a.attnotnull, a.attnum = ANY (k.conkey) "
+    "FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace "
+    "LEFT JOIN pg_catalog.pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p' "
+    "LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 "
+    "AND NOT a.attisdropped AND pg_catalog.has_column_privilege(c.oid, a.attnum, 'SELECT') "
+    "WHERE c.oid = (SELECT coalesce(pg_catalog.to_regclass($1), pg_catalog.to_regclass($2), "
+    "pg_catalog.to_regclass($3))) AND " IS_RESOURCE " ORDER BY a.attnum";
+
+const char assay_postgres_list_sql[] =
+    "SELECT CASE WHEN pg_catalog.pg_table_is_visible(c.oid) THEN c.relname::pg_catalog.text "
+    "ELSE n.nspname || '.' || c.relname END "
+    "FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace "
+    "WHERE pg_catalog.has_schema_privilege(n.oid, 'USAGE') AND " IS_RESOURCE;
+
+/* Returns the end of what it wrote, or NULL if no relation can have this name. */
+static char *quote(char *out, assay_str name)
+{
+    if (name.len == 0 || name.len > ASSAY_POSTGRES_NAME_BYTES || memchr(name.ptr, '\0', name.len))
+        return NULL;
+    *out++ = '"';
+    for (size_t i = 0; i < name.len; i++) {
+        if (name.ptr[i] == '"')
+            *out++ = '"';
+        *out++ = name.ptr[i];
+    }
+    return stpcpy(out, "\"");
+}
+
+static const char *quote_qualified(char *room, assay_str name, const char *dot)
+{
+    size_t at = dot ? (size_t)(dot - name.ptr) : 0;
+    char *end = quote(room, (assay_str){name.ptr, at});
+    return end && quote(stpcpy(end, "."), assay_str_from(name, at + 1)) ? room : NULL;
+}
+
+void assay_postgres_name_init(assay_postgres_name *name, assay_str resource)
+{
+    const char *first = memchr(resource.ptr, '.', resource.len);
+    const char *last = memrchr(resource.ptr, '.', resource.len);
+    name->readings[0] = quote(name->room[0], resource) ? name->room[0] : NULL;
+    name->readings[1] = quote_qualified(name->room[1], resource, first);
+    name->readings[2] = quote_qualified(name->room[2], resource, last == first ? NULL : last);
+}
+
+static assay_str cell(const PGresult *result, int row, int column)
+{
+    return (assay_str){PQgetvalue(result, row, column), (size_t)PQgetlength(result, row, column)};
+}
+
+/* The modifier is 4 more than the precision in the high half and a signed scale in the low 11
+ * bits, or -1 if neither was declared. */
+static assay_type decimal_of(long modifier)
+{
+    long packed = modifier < 4 ? 0 : modifier - 4;
+    return assay_type_decimal(packed >> 16, ((packed & 0x7ff) ^ 0x400) - 0x400);
+}
+
+static assay_type type_of(const PGresult *result, int row)
+{
+    /* The built-in types' ids are the same in every release. */
+    static const struct {
+        long oid;
+        assay_kind kind;
+    } known[] = {
+        {16, ASSAY_BOOL},        {17, ASSAY_BYTES},         {20, ASSAY_INT64},
+        {21, ASSAY_INT16},       {23, ASSAY_INT32},         {114, ASSAY_JSON},
+        {700, ASSAY_FLOAT32},    {701, ASSAY_FLOAT64},      {1082, ASSAY_DATE},
+        {1083, ASSAY_TIME},      {1114, ASSAY_TIMESTAMP},   {1184, ASSAY_TIMESTAMPTZ},
+        {1700, ASSAY_DECIMAL},   {2950, ASSAY_UUID},        {3802, ASSAY_JSON},
+    };
+    long oid = strtol(PQgetvalue(result, row, TYPE_OID), NULL, 10);
+    bool is_array = assay_str_ends_with(cell(result, row, TYPE_NAME), ASSAY_STR("[]"));
+    assay_kind kind = is_array ? ASSAY_ARRAY : ASSAY_STRING;
+    for (size_t i = 0; i < ASSAY_COUNT_OF(known); i++)
+        if (known[i].oid == oid)
+            kind = known[i].kind;
+    return kind == ASSAY_DECIMAL
+               ? decimal_of(strtol(PQgetvalue(result, row, TYPE_MODIFIER), NULL, 10))
+               : assay_type_of(kind);
+}
+
+static void fill_columns(assay_description *out, void *context)
+{
+    const PGresult *result = context;
+    int count = PQgetisnull(result, 0, NAME) ? 0 : PQntuples(result);
+    assay_column *columns = ASSAY_NEW_ARRAY(out->arena, assay_column, (size_t)count);
+    for (int i = 0; i < count; i++)
+        columns[i] = (assay_column){
+            .name = assay_copy(out->arena, cell(result, i, NAME)),
+            .type = type_of(result, i),
+            .native_type = assay_copy(out->arena, cell(result, i, TYPE_NAME)).ptr,
+            .is_nullable = *PQgetvalue(result, i, IS_NOT_NULL) != 't',
+            .is_primary_key = *PQgetvalue(result, i, IS_KEY) == 't',
+        };
+    out->schema = (assay_schema){.items = columns, .count = (size_t)count};
+}
+
+static void fill_list(assay_description *out, void *context)
+{
+    const PGresult *result = context;
+    for (int i = 0; i < PQntuples(result); i++)
+        ASSAY_PUSH(out->arena, out->resources, assay_copy(out->arena, cell(result, i, NAME)));
+    assay_description_sort(out);
+}
+
+static assay_description *failure_of(const PGresult *result)
+{
+    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    return assay_description_failed(ASSAY_E_UNAVAILABLE, "cannot read the catalog: %s",
+                                    message ? message : PQresultErrorMessage(result));
+}
+
+assay_description *assay_postgres_read_columns(const PGresult *result)
+{
+    if (PQresultStatus(result) == PGRES_TUPLES_OK)
+        return PQntuples(result) ? assay_description_new(fill_columns, (void *)result)
+                                 : assay_description_missing();
+
+    /* The schema is closed to the role, or the database's encoding cannot spell the name. */
+    assay_str state = assay_str_of(PQresultErrorField(result, PG_DIAG_SQLSTATE));
+    return assay_str_is(state, "42501") || assay_str_is(state, "22P05")
+               ? assay_description_missing()
+               : failure_of(result);
+}
+
+assay_description *assay_postgres_read_list(const PGresult *result)
+{
+    return PQresultStatus(result) == PGRES_TUPLES_OK
+               ? assay_description_new(fill_list, (void *)result)
+               : failure_of(result);
+}

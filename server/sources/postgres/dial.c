@@ -1,0 +1,113 @@
+/* libpq's asynchronous handshake, driven by a thread that is free to wait. */
+#include "server/sources/postgres/dial.h"
+
+#include "server/base/clock.h"
+#include "server/sources/postgres/catalog.h"
+
+#include <poll.h>
+
+enum {
+    STOP_CHECK_MS = 50
+};
+
+typedef struct {
+    PGconn *pg;
+    uint64_t deadline_ms;
+    const atomic_bool *stop;
+    assay_error *error;
+} dial;
+
+static bool await(dial *d, short events)
+{
+    struct pollfd socket = {.fd = PQsocket(d->pg), .events = events};
+    while (!atomic_load(d->stop) && assay_now_ms() < d->deadline_ms)
+        if (poll(&socket, 1, STOP_CHECK_MS) > 0)
+            return true;
+    return assay_fail(d->error, ASSAY_E_UNAVAILABLE, "PostgreSQL does not answer");
+}
+
+/* libpq gives the server's SQLSTATE for a refused login only inside its verbose message. */
+static bool is_refusal(PGconn *pg, const char *message)
+{
+    return PQconnectionNeedsPassword(pg) || strstr(message, ":  28000: ") ||
+           strstr(message, ":  28P01: ") || strstr(message, ":  3D000: ") ||
+           strstr(message, ":  42501: ");
+}
+
+static bool fail_as(dial *d, assay_error_code code)
+{
+    const char *message = PQerrorMessage(d->pg);
+    return assay_fail(d->error, is_refusal(d->pg, message) ? ASSAY_E_FAILED_PRECONDITION : code,
+                      "%.*s", (int)strcspn(message, "\n"), message);
+}
+
+static bool shake_hands(dial *d)
+{
+    if (PQstatus(d->pg) == CONNECTION_BAD) {
+        /* libpq names a host only once it has accepted the settings. */
+        bool has_host = strstr(PQerrorMessage(d->pg), "connection to server") ||
+                        strstr(PQerrorMessage(d->pg), "host name");
+        return fail_as(d, has_host ? ASSAY_E_UNAVAILABLE : ASSAY_E_FAILED_PRECONDITION);
+    }
+    PQsetErrorVerbosity(d->pg, PQERRORS_VERBOSE);
+    for (PostgresPollingStatusType step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK;
+         step = PQconnectPoll(d->pg)) {
+        if (step == PGRES_POLLING_FAILED)
+            return fail_as(d, ASSAY_E_UNAVAILABLE);
+        if (!await(d, step == PGRES_POLLING_READING ? POLLIN : POLLOUT))
+            return false;
+    }
+    PQsetErrorVerbosity(d->pg, PQERRORS_TERSE);
+    return true;
+}
+
+static bool prepare(dial *d)
+{
+    bool ok = PQsendPrepare(d->pg, ASSAY_COLUMNS_STATEMENT, assay_postgres_columns_sql,
+                            ASSAY_POSTGRES_READINGS, NULL);
+    while (ok) {
+        if (PQisBusy(d->pg)) {
+            if (!await(d, POLLIN))
+                return false;
+            ok = PQconsumeInput(d->pg);
+            continue;
+        }
+        PGresult *result = PQgetResult(d->pg);
+        if (!result)
+            break;
+        ok = PQresultStatus(result) == PGRES_COMMAND_OK;
+        PQclear(result);
+    }
+    return (ok && PQsetnonblocking(d->pg, true) == 0) || fail_as(d, ASSAY_E_UNAVAILABLE);
+}
+
+static void ignore_notice(void *context, const char *message)
+{
+    (void)context;
+    (void)message;
+}
+
+PGconn *assay_postgres_dial(const assay_connection *connection, uint64_t deadline_ms,
+                            const atomic_bool *stop, assay_error *error)
+{
+    char password[ASSAY_MAX_SECRET_BYTES];
+    if (!assay_secret_read(&connection->password, password, error))
+        return NULL;
+
+    /* What comes before dbname is a default that the URL may change. What follows overrides it,
+     * unless it is empty. Keepalives find a pooled connection whose server has vanished. */
+    const char *keys[] = {"fallback_application_name", "keepalives_idle", "keepalives_interval",
+                          "dbname", "client_encoding", "password", NULL};
+    const char *values[] = {"assay", "30", "5", connection->location, "UTF8", password, NULL};
+    dial d = {PQconnectStartParams(keys, values, true), deadline_ms, stop, error};
+    explicit_bzero(password, sizeof password);
+    if (!d.pg) {
+        assay_fail_memory(error);
+        return NULL;
+    }
+    PQsetNoticeProcessor(d.pg, ignore_notice, NULL);
+    if (shake_hands(&d) && prepare(&d))
+        return d.pg;
+    PQfinish(d.pg);
+    return NULL;
+}

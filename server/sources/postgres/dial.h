@@ -1,0 +1,18 @@
+/* Opening a connection to PostgreSQL. */
+#ifndef ASSAY_DIAL_H
+#define ASSAY_DIAL_H
+
+#include "server/config/config.h"
+
+#include <libpq-fe.h>
+#include <stdatomic.h>
+
+/* The prepared form of assay_postgres_columns_sql. */
+#define ASSAY_COLUMNS_STATEMENT "assay_columns"
+
+/* Blocks until the deadline or `stop`, or for as long as a name takes to resolve. The connection
+ * is idle and non-blocking, with the statement prepared. NULL on failure. */
+PGconn *assay_postgres_dial(const assay_connection *connection, uint64_t deadline_ms,
+                            const atomic_bool *stop, assay_error *error);
+
+#endif

@@ -1,0 +1,150 @@
+/* A schema snapshot as a source: read once, and again whenever the file changes. */
+#include "server/sources/driver.h"
+
+#include "core/base/limits.h"
+#include "core/base/map.h"
+#include "core/doc/read.h"
+#include "core/catalog/snapshot.h"
+#include "server/base/file.h"
+#include "server/base/issues.h"
+
+#include <stdlib.h>
+
+/* One reading of the file. The resources' descriptions are parts of the listing. */
+typedef struct {
+    assay_description *listing;
+    assay_map resources;
+    assay_stamp stamp;
+} contents;
+
+typedef struct {
+    assay_driver driver;
+    const char *path;
+    pthread_mutex_t lock; /* Guards `kept`, and is never held during I/O. */
+    contents kept;
+} snapshot;
+
+typedef struct {
+    const char *path, *name;
+    assay_arena *scratch; /* For the text and its tree, which are far larger than what is kept. */
+    assay_snapshot saved;
+    contents found;
+} loader;
+
+static const assay_column *copy_columns(assay_arena *arena, assay_schema schema)
+{
+    assay_column *columns = ASSAY_NEW_ARRAY(arena, assay_column, schema.count);
+    for (size_t i = 0; i < schema.count; i++) {
+        columns[i] = schema.items[i];
+        columns[i].name = assay_copy(arena, columns[i].name);
+        if (columns[i].native_type)
+            columns[i].native_type = assay_copy(arena, assay_str_of(columns[i].native_type)).ptr;
+    }
+    return columns;
+}
+
+static void keep_resources(assay_description *listing, void *context)
+{
+    loader *l = context;
+    assay_arena *arena = listing->arena;
+    listing->schema.snapshot = l->name;
+    ASSAY_EACH (saved, l->saved) {
+        assay_description *part = ASSAY_NEW(arena, assay_description);
+        part->whole = listing;
+        part->schema =
+            (assay_schema){copy_columns(arena, saved->schema), saved->schema.count, l->name};
+        assay_str name = assay_copy(arena, saved->name);
+        assay_map_put(arena, &l->found.resources, name, part);
+        ASSAY_PUSH(arena, listing->resources, name);
+    }
+}
+
+static void load(void *context)
+{
+    loader *l = context;
+    assay_str text;
+    int failure = assay_stamp_take(l->path, &l->found.stamp);
+    if (!failure)
+        failure = assay_file_read(l->scratch, l->path, ASSAY_MAX_BYTES + 1, &text);
+    if (failure) {
+        l->found.stamp = (assay_stamp){0};
+        l->found.listing = assay_description_failed(ASSAY_E_UNAVAILABLE, "cannot read %s: %s",
+                                                    l->name, strerror(failure));
+        return;
+    }
+    assay_diag diag = {.arena = l->scratch};
+    const assay_node *root = assay_read_text(&diag, assay_str_of(l->name), text);
+    if (root)
+        l->saved = assay_snapshot_parse(&diag, root);
+    if (diag.issues.count == 0) {
+        l->found.listing = assay_description_new(keep_resources, l);
+        return;
+    }
+    assay_error error;
+    assay_fail_with_issues(&error, ASSAY_E_FAILED_PRECONDITION, l->name, text, &diag);
+    l->found.listing = assay_description_failed(error.code, "%s", error.message);
+}
+
+static assay_description *find(const contents *c, assay_str resource)
+{
+    if (resource.len == 0 || c->listing->error.code)
+        return assay_description_retain(c->listing);
+    assay_description *part = assay_map_get(&c->resources, resource);
+    return part ? assay_description_retain(part) : assay_description_missing();
+}
+
+static assay_description *snapshot_peek(assay_driver *driver, assay_str resource)
+{
+    snapshot *s = ASSAY_CONTAINER_OF(driver, snapshot, driver);
+    assay_stamp now;
+    if (assay_stamp_take(s->path, &now) != 0)
+        return NULL;
+    pthread_mutex_lock(&s->lock);
+    assay_description *found =
+        assay_stamp_holds(&s->kept.stamp, &now) ? find(&s->kept, resource) : NULL;
+    pthread_mutex_unlock(&s->lock);
+    return found;
+}
+
+static assay_description *snapshot_read(assay_driver *driver, assay_str resource)
+{
+    snapshot *s = ASSAY_CONTAINER_OF(driver, snapshot, driver);
+    assay_description *found = snapshot_peek(driver, resource);
+    if (found)
+        return found;
+
+    loader l = {s->path, basename(s->path), .scratch = assay_arena_new(ASSAY_MAX_MEMORY)};
+    bool is_loaded = l.scratch && assay_arena_try(l.scratch, load, &l) == ASSAY_OK;
+    assay_arena_free(l.scratch);
+    if (!is_loaded)
+        return assay_description_failed(ASSAY_E_RESOURCE_EXHAUSTED, "out of memory");
+    if (l.found.listing->error.code == ASSAY_E_RESOURCE_EXHAUSTED)
+        return l.found.listing;
+
+    found = find(&l.found, resource);
+    pthread_mutex_lock(&s->lock);
+    assay_description *old = s->kept.listing;
+    s->kept = l.found;
+    pthread_mutex_unlock(&s->lock);
+    assay_description_release(old);
+    return found;
+}
+
+static void snapshot_free(assay_driver *driver)
+{
+    snapshot *s = ASSAY_CONTAINER_OF(driver, snapshot, driver);
+    assay_description_release(s->kept.listing);
+    pthread_mutex_destroy(&s->lock);
+    free(s);
+}
+
+assay_driver *assay_snapshot_driver_new(const char *path)
+{
+    snapshot *s = malloc(sizeof *s);
+    if (!s)
+        return NULL;
+    *s = (snapshot){{.peek = snapshot_peek, .read = snapshot_read, .free = snapshot_free},
+                    .path = path};
+    pthread_mutex_init(&s->lock, NULL);
+    return &s->driver;
+}

@@ -1,0 +1,271 @@
+/* The queue between callers and a driver.
+ *
+ * While one fetch of a resource runs, all who ask for it gather on the next. So a busy source sees
+ * one query for many calls, and an idle one is asked at once. */
+#include "server/sources/driver.h"
+
+#include "server/base/clock.h"
+
+#include <stdlib.h>
+
+enum {
+    TICK_MS = 20 /* How late a deadline, or a caller's leaving, may be noticed. */
+};
+
+TAILQ_HEAD(fetches, assay_fetch);
+
+struct assay_source {
+    const assay_connection *connection;
+    assay_driver *driver; /* NULL if Assay cannot read this kind. */
+    assay_workers readers;
+    uv_async_t start_ticking;
+    uv_timer_t tick;
+
+    pthread_mutex_t lock; /* Guards what follows, and the waits of each fetch. */
+    struct fetches queued, running;
+    size_t running_count, wait_count;
+    bool is_ticking, is_stopped;
+};
+
+static assay_description *stopped(void)
+{
+    return assay_description_failed(ASSAY_E_UNAVAILABLE, "Assay is shutting down");
+}
+
+/* Accepts a `found` of NULL. */
+static void end_waits(struct assay_waits *waits, assay_description *found)
+{
+    for (assay_wait *wait = TAILQ_FIRST(waits), *next; wait; wait = next) {
+        next = TAILQ_NEXT(wait, link);
+        wait->on_done(wait, found ? assay_description_retain(found) : NULL);
+    }
+    assay_description_release(found);
+}
+
+static void move_waits(assay_fetch *fetch, uint64_t due_ms, struct assay_waits *out)
+{
+    for (assay_wait *wait = TAILQ_FIRST(&fetch->waits), *next; wait; wait = next) {
+        next = TAILQ_NEXT(wait, link);
+        if (atomic_load(&wait->deadline_ms) <= due_ms) {
+            TAILQ_REMOVE(&fetch->waits, wait, link);
+            TAILQ_INSERT_TAIL(out, wait, link);
+            fetch->source->wait_count--;
+        }
+    }
+}
+
+/* Takes the waits that are due, and drops the queued fetches that this leaves unwanted. */
+static void take_waits(assay_source *source, uint64_t due_ms, struct assay_waits *out)
+{
+    assay_fetch *fetch, *next;
+    TAILQ_FOREACH (fetch, &source->running, link)
+        move_waits(fetch, due_ms, out);
+    for (fetch = TAILQ_FIRST(&source->queued); fetch; fetch = next) {
+        next = TAILQ_NEXT(fetch, link);
+        move_waits(fetch, due_ms, out);
+        if (TAILQ_EMPTY(&fetch->waits)) {
+            TAILQ_REMOVE(&source->queued, fetch, link);
+            free(fetch);
+        }
+    }
+}
+
+/* A query that all its callers gave up on may be stuck, so it holds back no other. */
+static bool must_wait(const assay_source *source, const assay_fetch *fetch)
+{
+    const assay_fetch *other;
+    TAILQ_FOREACH (other, &source->running, link)
+        if (assay_str_equal(other->resource, fetch->resource) &&
+            (source->driver->read || !TAILQ_EMPTY(&other->waits)))
+            return true;
+    return false;
+}
+
+static assay_fetch *take_next(assay_source *source)
+{
+    pthread_mutex_lock(&source->lock);
+    assay_fetch *fetch =
+        source->running_count < ASSAY_MAX_FETCHES ? TAILQ_FIRST(&source->queued) : NULL;
+    while (fetch && must_wait(source, fetch))
+        fetch = TAILQ_NEXT(fetch, link);
+    if (fetch) {
+        TAILQ_REMOVE(&source->queued, fetch, link);
+        TAILQ_INSERT_TAIL(&source->running, fetch, link);
+        source->running_count++;
+        fetch->started_ms = assay_now_ms();
+    }
+    pthread_mutex_unlock(&source->lock);
+    return fetch;
+}
+
+static void read_blocking(assay_task *task)
+{
+    assay_fetch *fetch = ASSAY_CONTAINER_OF(task, assay_fetch, task);
+    assay_driver *driver = fetch->source->driver;
+    assay_fetch_finish(fetch, driver->read(driver, fetch->resource));
+}
+
+static void start_fetches(assay_source *source)
+{
+    for (assay_fetch *fetch; (fetch = take_next(source));) {
+        if (source->driver->start)
+            source->driver->start(source->driver, fetch);
+        else if (!assay_workers_submit(&source->readers, &fetch->task))
+            assay_fetch_finish(
+                fetch, assay_description_failed(ASSAY_E_RESOURCE_EXHAUSTED, "cannot start a thread"));
+    }
+}
+
+void assay_fetch_finish(assay_fetch *fetch, assay_description *found)
+{
+    assay_source *source = fetch->source;
+    struct assay_waits waits = TAILQ_HEAD_INITIALIZER(waits);
+    pthread_mutex_lock(&source->lock);
+    move_waits(fetch, UINT64_MAX, &waits);
+    TAILQ_REMOVE(&source->running, fetch, link);
+    source->running_count--;
+    pthread_mutex_unlock(&source->lock);
+    free(fetch);
+
+    start_fetches(source); /* First, so that the source works while these callers are answered. */
+    end_waits(&waits, found);
+}
+
+static void on_tick(uv_timer_t *tick)
+{
+    assay_source *source = ASSAY_CONTAINER_OF(tick, assay_source, tick);
+    uint64_t now_ms = assay_now_ms();
+    struct assay_waits late = TAILQ_HEAD_INITIALIZER(late);
+    pthread_mutex_lock(&source->lock);
+    take_waits(source, now_ms, &late);
+    source->is_ticking = source->running_count || source->wait_count;
+    if (!source->is_ticking)
+        uv_timer_stop(tick);
+    pthread_mutex_unlock(&source->lock);
+
+    end_waits(&late, NULL);
+    if (source->driver->tick)
+        source->driver->tick(source->driver, now_ms);
+    start_fetches(source);
+}
+
+static void on_start_ticking(uv_async_t *async)
+{
+    assay_source *source = ASSAY_CONTAINER_OF(async, assay_source, start_ticking);
+    uv_timer_start(&source->tick, on_tick, TICK_MS, TICK_MS);
+}
+
+/* The queued fetch of a resource, which is made if there is none. NULL if there is no memory. */
+static assay_fetch *queued_fetch(assay_source *source, assay_str resource)
+{
+    assay_fetch *fetch;
+    TAILQ_FOREACH (fetch, &source->queued, link)
+        if (assay_str_equal(fetch->resource, resource))
+            return fetch;
+    fetch = calloc(1, sizeof *fetch + resource.len + 1);
+    if (!fetch)
+        return NULL;
+    fetch->resource = (assay_str){memcpy(fetch + 1, resource.ptr, resource.len), resource.len};
+    fetch->source = source;
+    fetch->task.run = read_blocking;
+    TAILQ_INIT(&fetch->waits);
+    TAILQ_INSERT_TAIL(&source->queued, fetch, link);
+    return fetch;
+}
+
+/* Under the lock. Returns the refusal, if there is one. */
+static assay_description *enqueue(assay_source *source, assay_str resource, assay_wait *wait)
+{
+    if (source->is_stopped)
+        return stopped();
+    if (source->wait_count == ASSAY_MAX_WAITS)
+        return assay_description_failed(ASSAY_E_RESOURCE_EXHAUSTED,
+                                        "%d calls are waiting for it already", ASSAY_MAX_WAITS);
+    assay_fetch *fetch = queued_fetch(source, resource);
+    if (!fetch)
+        return assay_description_failed(ASSAY_E_RESOURCE_EXHAUSTED, "out of memory");
+    TAILQ_INSERT_TAIL(&fetch->waits, wait, link);
+    source->wait_count++;
+    if (!source->is_ticking)
+        uv_async_send(&source->start_ticking);
+    source->is_ticking = true;
+    return NULL;
+}
+
+assay_description *assay_source_read(assay_source *source, assay_str resource, assay_wait *wait)
+{
+    assay_driver *driver = source->driver;
+    if (!driver)
+        return assay_description_failed(ASSAY_E_UNIMPLEMENTED,
+                                        "Assay cannot read the columns of a %s:// source. Save "
+                                        "them as a schema snapshot instead.",
+                                        source->connection->kind_name);
+    assay_description *found = driver->peek ? driver->peek(driver, resource) : NULL;
+    if (found)
+        return found;
+
+    pthread_mutex_lock(&source->lock);
+    found = enqueue(source, resource, wait);
+    pthread_mutex_unlock(&source->lock);
+    start_fetches(source);
+    return found;
+}
+
+static assay_driver *driver_new(uv_loop_t *loop, const assay_connection *connection)
+{
+    switch (connection->kind) {
+    case ASSAY_SOURCE_POSTGRES:
+        return assay_postgres_driver_new(loop, connection);
+    case ASSAY_SOURCE_FILES:
+        return assay_files_driver_new(connection->location);
+    case ASSAY_SOURCE_SNAPSHOT:
+        return assay_snapshot_driver_new(connection->location);
+    case ASSAY_SOURCE_UNREADABLE:
+        break;
+    }
+    return NULL;
+}
+
+assay_source *assay_source_new(uv_loop_t *loop, const assay_connection *connection)
+{
+    assay_source *source = calloc(1, sizeof *source);
+    if (!source)
+        return NULL;
+    source->connection = connection;
+    source->driver = driver_new(loop, connection);
+    if (!source->driver && connection->kind != ASSAY_SOURCE_UNREADABLE) {
+        free(source);
+        return NULL;
+    }
+    assay_workers_init(&source->readers, ASSAY_MAX_FETCHES);
+    uv_async_init(loop, &source->start_ticking, on_start_ticking);
+    uv_timer_init(loop, &source->tick);
+    pthread_mutex_init(&source->lock, NULL);
+    TAILQ_INIT(&source->queued);
+    TAILQ_INIT(&source->running);
+    return source;
+}
+
+void assay_source_stop(assay_source *source)
+{
+    struct assay_waits waits = TAILQ_HEAD_INITIALIZER(waits);
+    pthread_mutex_lock(&source->lock);
+    source->is_stopped = true;
+    take_waits(source, UINT64_MAX, &waits);
+    pthread_mutex_unlock(&source->lock);
+
+    end_waits(&waits, stopped());
+    uv_close((uv_handle_t *)&source->start_ticking, NULL);
+    uv_close((uv_handle_t *)&source->tick, NULL);
+    if (source->driver && source->driver->stop)
+        source->driver->stop(source->driver);
+}
+
+void assay_source_free(assay_source *source)
+{
+    assay_workers_close(&source->readers);
+    if (source->driver)
+        source->driver->free(source->driver);
+    pthread_mutex_destroy(&source->lock);
+    free(source);
+}

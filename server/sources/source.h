@@ -1,0 +1,45 @@
+/* A connection, as calls see it: ask for a resource's columns or for the list of resources.
+ *
+ * An answer is never stale, because callers share only a read that started after they asked. Each
+ * source has its own queue and threads, so one that hangs holds up no other. */
+#ifndef ASSAY_SOURCE_H
+#define ASSAY_SOURCE_H
+
+#include "server/config/config.h"
+#include "server/sources/description.h"
+
+#include <sys/queue.h>
+#include <uv.h>
+
+enum {
+    ASSAY_READ_TIMEOUT_MS = 30000,
+    ASSAY_MAX_WAITS = 10000, /* For one source at one time. */
+};
+
+typedef struct assay_source assay_source;
+
+/* One caller's wait for one answer. */
+typedef struct assay_wait {
+    /* Any thread may bring it forward at any time. The wait then ends soon after. */
+    atomic_uint_least64_t deadline_ms;
+
+    /* Runs once, on any thread, and owns one reference to `found`. That is NULL if the deadline
+     * came first. */
+    void (*on_done)(struct assay_wait *wait, assay_description *found);
+    TAILQ_ENTRY(assay_wait) link;
+} assay_wait;
+
+/* On the loop's thread. Does no I/O. `connection` must outlive it. NULL if there is no memory. */
+assay_source *assay_source_new(uv_loop_t *loop, const assay_connection *connection);
+
+/* From any thread. An empty `resource` asks for the list. Returns a reference to the answer if it
+ * is at hand. Otherwise returns NULL, and the wait's on_done runs, perhaps before this returns. */
+assay_description *assay_source_read(assay_source *source, assay_str resource, assay_wait *wait);
+
+/* On the loop's thread. Fails every wait, now and from now on, and lets go of the loop. */
+void assay_source_stop(assay_source *source);
+
+/* Once the loop has ended. Waits for the source's threads. */
+void assay_source_free(assay_source *source);
+
+#endif
