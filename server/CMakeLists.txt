@@ -1,10 +1,15 @@
 pkg_check_modules(service_packages REQUIRED IMPORTED_TARGET libpq libuv)
+pkg_check_modules(net_packages REQUIRED IMPORTED_TARGET grpc gpr libmicrohttpd)
 
 # The handlers and their sources, which know no transport. The client library embeds them too.
-add_library(assay_service STATIC
-    base/error.c
-    base/file.c
-    sources/description.c)
+file(GLOB service_sources CONFIGURE_DEPENDS
+     base/*.c config/*.c rpc/*.c sources/*.c sources/postgres/*.c wire/*.c)
+add_library(assay_service STATIC ${service_sources})
 target_link_libraries(assay_service
-    PUBLIC assay_core assay_protos PkgConfig::service_packages Threads::Threads)
+    PUBLIC assay_core assay_protos PkgConfig::service_packages Threads::Threads resolv)
 add_subdirectory(sources/files)
+
+file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)
+add_executable(assayd main.c ${net_sources})
+target_link_libraries(assayd PRIVATE assay_service PkgConfig::net_packages)
+install(TARGETS assayd)

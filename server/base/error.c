@@ -42,6 +42,12 @@ bool assay_fail_memory(assay_error *error)
                       "out of memory: one call may use at most %d MiB", ASSAY_MAX_MEMORY >> 20);
 }
 
+bool assay_fail_too_large(assay_error *error)
+{
+    return assay_fail(error, ASSAY_E_RESOURCE_EXHAUSTED, "the request is larger than %d MiB",
+                      ASSAY_MAX_BYTES >> 20);
+}
+
 const char *assay_error_name(assay_error_code code)
 {
     return codes[code].name;

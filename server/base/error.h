@@ -39,6 +39,7 @@ bool assay_fail(assay_error *error, assay_error_code code, const char *format, .
 bool assay_vfail(assay_error *error, assay_error_code code, const char *format, va_list args)
     ASSAY_PRINTF(3, 0);
 bool assay_fail_memory(assay_error *error);
+bool assay_fail_too_large(assay_error *error);
 
 const char *assay_error_name(assay_error_code code);
 unsigned assay_error_http_status(assay_error_code code);

@@ -42,9 +42,9 @@ bool assay_workers_submit(assay_workers *workers, assay_task *task)
     if (has_thread) {
         STAILQ_INSERT_TAIL(&workers->tasks, task, link);
         workers->task_count++;
+        pthread_cond_signal(&workers->has_news);
     }
     pthread_mutex_unlock(&workers->lock);
-    pthread_cond_signal(&workers->has_news);
     return has_thread;
 }
 

@@ -3,16 +3,12 @@
 #ifndef ASSAY_CALL_H
 #define ASSAY_CALL_H
 
+#include "server/rpc/method.h"
 #include "server/rpc/service.h"
 
 enum {
-    ASSAY_CALL_TIMEOUT_MS = 30000
+    ASSAY_CALL_TIMEOUT_MS = ASSAY_READ_TIMEOUT_MS
 };
-
-typedef struct assay_method assay_method;
-
-/* By its path, such as "/assay.v1.AssayService/Check". NULL if there is none. */
-const assay_method *assay_method_find(assay_str path);
 
 typedef enum {
     ASSAY_BINARY,

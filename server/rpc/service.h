@@ -2,13 +2,17 @@
 #ifndef ASSAY_SERVICE_H
 #define ASSAY_SERVICE_H
 
-#include "server/config/config.h"
+#include "server/base/workers.h"
+#include "server/sources/source.h"
 
-#include <uv.h>
+typedef struct {
+    const assay_config *config;
+    assay_workers compilers; /* For calls that are too large to answer where they arrive. */
+    size_t source_count;
+    assay_source *sources[]; /* One for each connection, in order. */
+} assay_service;
 
-typedef struct assay_service assay_service;
-
-/* Call on the loop's thread, or before the loop runs; the service then keeps the loop alive. Opens
+/* Call before the loop runs. Opens
  * no source. `config` must outlive the service. NULL on failure. */
 assay_service *assay_service_new(uv_loop_t *loop, const assay_config *config, assay_error *error);
 

@@ -261,9 +261,13 @@ void assay_source_stop(assay_source *source)
         source->driver->stop(source->driver);
 }
 
-void assay_source_free(assay_source *source)
+void assay_source_join(assay_source *source)
 {
     assay_workers_close(&source->readers);
+}
+
+void assay_source_free(assay_source *source)
+{
     if (source->driver)
         source->driver->free(source->driver);
     pthread_mutex_destroy(&source->lock);

@@ -39,7 +39,9 @@ assay_description *assay_source_read(assay_source *source, assay_str resource, a
 /* On the loop's thread. Fails every wait, now and from now on, and lets go of the loop. */
 void assay_source_stop(assay_source *source);
 
-/* Once the loop has ended. Waits for the source's threads. */
+/* Once the loop has ended: waits for the source's threads. They run callers' code, which may read
+ * other sources, so join all before freeing any. */
+void assay_source_join(assay_source *source);
 void assay_source_free(assay_source *source);
 
 #endif

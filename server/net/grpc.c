@@ -1,0 +1,124 @@
+/* The server's life, and the thread that takes events from its queue. */
+#include "server/net/grpc_stream.h"
+
+#include "core/base/limits.h"
+
+#include <grpc/grpc_posix.h>
+#include <grpc/grpc_security.h>
+#include <stdlib.h>
+
+enum {
+    LISTENING_STREAMS = 8,
+    MAX_STREAMS_PER_CONNECTION = 1024,
+    GRACE_SECONDS = 1,
+
+    /* gRPC buffers a whole message before it applies the limit on size, so this is the real bound. */
+    MAX_BUFFERED_BYTES = 1 << 30,
+};
+
+static void on_shutdown(assay_grpc_event *event, bool ok)
+{
+    (void)ok;
+    assay_grpc_release(ASSAY_CONTAINER_OF(event, assay_grpc, shutdown));
+}
+
+static void *serve(void *context)
+{
+    assay_grpc *grpc = context;
+    for (int i = 0; i < LISTENING_STREAMS; i++)
+        assay_grpc_await_call(grpc);
+    for (;;) {
+        grpc_event e =
+            grpc_completion_queue_next(grpc->queue, gpr_inf_future(GPR_CLOCK_MONOTONIC), NULL);
+        if (e.type == GRPC_QUEUE_SHUTDOWN)
+            return NULL;
+        assay_grpc_event *event = e.tag;
+        event->handle(event, e.success);
+    }
+}
+
+static grpc_arg number_arg(const char *key, int value)
+{
+    return (grpc_arg){GRPC_ARG_INTEGER, (char *)key, {.integer = value}};
+}
+
+static grpc_server *new_server(void)
+{
+    grpc_resource_quota *quota = grpc_resource_quota_create("assay");
+    grpc_resource_quota_resize(quota, MAX_BUFFERED_BYTES);
+    grpc_arg args[] = {
+        {GRPC_ARG_POINTER,
+         (char *)GRPC_ARG_RESOURCE_QUOTA,
+         {.pointer = {quota, grpc_resource_quota_arg_vtable()}}},
+        number_arg(GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, ASSAY_MAX_BYTES),
+        number_arg(GRPC_ARG_MAX_CONCURRENT_STREAMS, MAX_STREAMS_PER_CONNECTION),
+        number_arg(GRPC_ARG_ENABLE_CHANNELZ, false),
+
+        /* It would inflate a message before applying the limit, too. */
+        number_arg(GRPC_COMPRESSION_CHANNEL_ENABLED_ALGORITHMS_BITSET, 1 << GRPC_COMPRESS_NONE),
+        number_arg(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, false),
+
+        /* Editors keep one idle connection, and ping it. */
+        number_arg(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, true),
+        number_arg(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000),
+    };
+    grpc_server *server = grpc_server_create(&(grpc_channel_args){ASSAY_COUNT_OF(args), args}, NULL);
+    grpc_resource_quota_unref(quota);
+    return server;
+}
+
+static void destroy(assay_grpc *grpc)
+{
+    grpc_server_destroy(grpc->server);
+    grpc_completion_queue_destroy(grpc->queue);
+    grpc_server_credentials_release(grpc->credentials);
+    free(grpc);
+    grpc_shutdown();
+}
+
+assay_grpc *assay_grpc_new(assay_service *service, const assay_access *access, assay_error *error)
+{
+    assay_grpc *grpc = malloc(sizeof *grpc);
+    if (!grpc) {
+        assay_fail_memory(error);
+        return NULL;
+    }
+    grpc_init();
+    *grpc = (assay_grpc){
+        .service = service,
+        .access = access,
+        .server = new_server(),
+        .queue = grpc_completion_queue_create_for_next(NULL),
+        .credentials = grpc_insecure_server_credentials_create(),
+        .shutdown = {on_shutdown},
+        .user_count = 1,
+    };
+    grpc_server_register_completion_queue(grpc->server, grpc->queue, NULL);
+    grpc_server_start(grpc->server);
+    int failure = pthread_create(&grpc->thread, NULL, serve, grpc);
+    if (!failure)
+        return grpc;
+    assay_fail(error, ASSAY_E_RESOURCE_EXHAUSTED, "cannot start a thread: %s", strerror(failure));
+    grpc_server_shutdown_and_notify(grpc->server, grpc->queue, &grpc->shutdown);
+    serve(grpc);
+    destroy(grpc);
+    return NULL;
+}
+
+void assay_grpc_adopt(assay_grpc *grpc, int fd)
+{
+    grpc_server_add_channel_from_fd(grpc->server, fd, grpc->credentials);
+}
+
+void assay_grpc_free(assay_grpc *grpc)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += GRACE_SECONDS;
+    grpc_server_shutdown_and_notify(grpc->server, grpc->queue, &grpc->shutdown);
+    if (pthread_timedjoin_np(grpc->thread, NULL, &deadline) != 0) {
+        grpc_server_cancel_all_calls(grpc->server);
+        pthread_join(grpc->thread, NULL);
+    }
+    destroy(grpc);
+}

@@ -1,0 +1,193 @@
+/* Accepts and peeks. gRPC's own listener could not share a port, and dies for good once descriptors
+ * run out. */
+#include "server/net/listener.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    GREETING_MS = 30000,
+    REST_MS = 100, /* After a failed accept, which would otherwise fail again at once. */
+    ACCEPTS_PER_TURN = 64,
+};
+
+/* How HTTP/2 opens. No method of HTTP/1.1 starts so. */
+static const char preface[] = {'P', 'R', 'I', ' '};
+
+/* A connection that has yet to speak. */
+typedef struct assay_newcomer {
+    assay_listener *listener;
+    int fd;
+    uv_poll_t poll;
+    uv_timer_t patience;
+    LIST_ENTRY(assay_newcomer) link;
+} newcomer;
+
+static void set_option(int fd, int level, int option, int value)
+{
+    setsockopt(fd, level, option, &value, sizeof value);
+}
+
+static void on_poll_closed(uv_handle_t *poll)
+{
+    free(poll->data);
+}
+
+static void on_timer_closed(uv_handle_t *timer)
+{
+    newcomer *n = timer->data;
+    uv_close((uv_handle_t *)&n->poll, on_poll_closed);
+}
+
+/* Returns the socket, which the loop no longer watches. */
+static int dismiss(newcomer *n)
+{
+    LIST_REMOVE(n, link);
+    uv_poll_stop(&n->poll);
+    uv_close((uv_handle_t *)&n->patience, on_timer_closed);
+    return n->fd;
+}
+
+static void on_silence(uv_timer_t *patience)
+{
+    close(dismiss(patience->data));
+}
+
+static void on_greeting(uv_poll_t *poll, int status, int events)
+{
+    (void)events;
+    newcomer *n = poll->data;
+    char greeting[sizeof preface];
+    int fd = dismiss(n);
+    set_option(fd, SOL_SOCKET, SO_RCVLOWAT, 1);
+    if (status != 0 || recv(fd, greeting, sizeof greeting, MSG_PEEK) != sizeof greeting)
+        close(fd);
+    else if (memcmp(greeting, preface, sizeof preface) == 0)
+        assay_grpc_adopt(n->listener->grpc, fd);
+    else
+        assay_http_adopt(n->listener->http, fd);
+}
+
+static void welcome(assay_listener *listener, int fd)
+{
+    newcomer *n = malloc(sizeof *n);
+    if (!n || uv_poll_init(listener->poll.loop, &n->poll, fd) != 0) {
+        free(n);
+        close(fd);
+        return;
+    }
+    n->listener = listener;
+    n->fd = fd;
+    uv_timer_init(listener->poll.loop, &n->patience);
+    n->poll.data = n->patience.data = n;
+    LIST_INSERT_HEAD(&listener->newcomers, n, link);
+    set_option(fd, SOL_SOCKET, SO_RCVLOWAT, sizeof preface); /* Wake only for a whole greeting. */
+    uv_poll_start(&n->poll, UV_READABLE, on_greeting);
+    uv_timer_start(&n->patience, on_silence, GREETING_MS, 0);
+}
+
+static void on_rested(uv_timer_t *rest);
+
+static void on_knock(uv_poll_t *poll, int status, int events)
+{
+    (void)status;
+    (void)events;
+    assay_listener *listener = poll->data;
+    for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
+        int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (fd >= 0) {
+            welcome(listener, fd);
+            continue;
+        }
+        if (errno != EAGAIN && errno != ECONNABORTED) {
+            uv_poll_stop(poll);
+            uv_timer_start(&listener->rest, on_rested, REST_MS, 0);
+        }
+        return;
+    }
+}
+
+static void on_rested(uv_timer_t *rest)
+{
+    assay_listener *listener = rest->data;
+    uv_poll_start(&listener->poll, UV_READABLE, on_knock);
+}
+
+static bool is_loopback(const struct sockaddr_storage *address)
+{
+    if (address->ss_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+    return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> IN_CLASSA_NSHIFT ==
+           IN_LOOPBACKNET;
+}
+
+bool assay_address_resolve(const assay_config *config, assay_address *out, assay_error *error)
+{
+    char port[NI_MAXSERV];
+    snprintf(port, sizeof port, "%u", config->port);
+    struct addrinfo *found;
+    int failure =
+        getaddrinfo(config->host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    if (failure)
+        return assay_fail(error, ASSAY_E_INVALID_ARGUMENT, "cannot listen on %s: %s", config->host,
+                          gai_strerror(failure));
+    const struct addrinfo *chosen = found; /* Of a name's addresses, more clients reach IPv4. */
+    for (const struct addrinfo *a = found; a && chosen->ai_family != AF_INET; a = a->ai_next)
+        if (a->ai_family == AF_INET)
+            chosen = a;
+    *out = (assay_address){.length = chosen->ai_addrlen};
+    memcpy(&out->socket, chosen->ai_addr, chosen->ai_addrlen);
+    out->is_loopback = is_loopback(&out->socket);
+    freeaddrinfo(found);
+    return true;
+}
+
+static void spell(assay_listener *listener, const assay_address *address)
+{
+    char host[NI_MAXHOST] = "", port[NI_MAXSERV] = "";
+    getnameinfo((const struct sockaddr *)&address->socket, address->length, host, sizeof host, port,
+                sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
+    snprintf(listener->address, sizeof listener->address,
+             address->socket.ss_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host, port);
+}
+
+bool assay_listener_open(assay_listener *listener, uv_loop_t *loop, const assay_address *address,
+                         assay_grpc *grpc, assay_http *http, assay_error *error)
+{
+    assay_address bound = *address;
+    int fd = socket(bound.socket.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    *listener = (assay_listener){.grpc = grpc, .http = http, .fd = fd};
+    spell(listener, &bound);
+    if (fd >= 0) { /* Connections inherit the last two. */
+        set_option(fd, SOL_SOCKET, SO_REUSEADDR, true);
+        set_option(fd, SOL_SOCKET, SO_KEEPALIVE, true);
+        set_option(fd, IPPROTO_TCP, TCP_NODELAY, true);
+    }
+    if (fd < 0 || bind(fd, (struct sockaddr *)&bound.socket, bound.length) != 0 ||
+        listen(fd, SOMAXCONN) != 0 ||
+        getsockname(fd, (struct sockaddr *)&bound.socket, &bound.length) != 0 ||
+        uv_poll_init(loop, &listener->poll, fd) != 0) {
+        assay_fail(error, ASSAY_E_UNAVAILABLE, "cannot listen on %s: %s", listener->address,
+                   strerror(errno));
+        if (fd >= 0)
+            close(fd);
+        return false;
+    }
+    spell(listener, &bound);
+    uv_timer_init(loop, &listener->rest);
+    listener->poll.data = listener->rest.data = listener;
+    uv_poll_start(&listener->poll, UV_READABLE, on_knock);
+    return true;
+}
+
+void assay_listener_close(assay_listener *listener)
+{
+    while (!LIST_EMPTY(&listener->newcomers))
+        close(dismiss(LIST_FIRST(&listener->newcomers)));
+    uv_close((uv_handle_t *)&listener->poll, NULL);
+    uv_close((uv_handle_t *)&listener->rest, NULL);
+    close(listener->fd);
+}

@@ -1,0 +1,234 @@
+/* Runs a handler's stages, and reads sources between them.
+ *
+ * A hop to another thread costs more than a typical answer, so a call runs wherever it happens to
+ * be, in an arena so small that it cannot hold that thread for long. One that outgrows it starts
+ * over on a worker, with the full allowance. */
+#include "server/rpc/call.h"
+
+#include "core/base/limits.h"
+#include "core/base/utf8.h"
+#include "server/base/clock.h"
+#include "server/rpc/job.h"
+#include "server/wire/json.h"
+#include "server/wire/message.h"
+
+#include <stdlib.h>
+
+enum {
+    SMALL_REQUEST_BYTES = 64 << 10,
+    SMALL_ARENA_BYTES = 2 << 20,
+    CANCELED = 0, /* As a deadline. */
+};
+
+struct assay_call {
+    assay_service *service;
+    assay_request request;
+    assay_job job;
+    size_t found_count; /* Of the job's needs, which are read in order. */
+    bool is_large;
+    assay_wait wait;
+    assay_task task;
+    assay_str reply;
+};
+
+static void decode(assay_job *job)
+{
+    const assay_request *request = &ASSAY_CONTAINER_OF(job, assay_call, job)->request;
+    const ProtobufCMessageDescriptor *type = request->method->request_type;
+    assay_str bytes = request->body;
+    if (request->encoding == ASSAY_BINARY ||
+        assay_json_to_binary(job->arena, type, bytes, &bytes, &job->error))
+        job->request = assay_message_decode(job->arena, type, bytes, &job->error);
+    if (job->request)
+        request->method->handler(job);
+}
+
+static void encode(assay_call *call)
+{
+    const ProtobufCMessage *reply = call->job.reply;
+    assay_str bytes = assay_message_encode(call->job.arena, reply);
+    call->reply = call->request.encoding == ASSAY_BINARY
+                      ? bytes
+                      : assay_json_from_binary(call->job.arena, reply->descriptor, bytes);
+}
+
+/* Fails the call if a source did, and asks for the list wherever a resource is missing. */
+static void review_needs(assay_job *job)
+{
+    for (size_t i = 0; i < job->needs.count && job->needs.items[i]->found; i++) {
+        assay_need *need = job->needs.items[i];
+        const assay_error *error = &need->found->error;
+        if (error->code == ASSAY_E_NOT_FOUND && need->resource.len) {
+            need->instead = assay_job_need(job, need->connection, ASSAY_STR(""));
+        } else if (error->code) {
+            assay_fail(&job->error, error->code, "connection %s: %s",
+                       assay_quote(job->arena, assay_str_of(need->connection->id)), error->message);
+            return;
+        }
+    }
+}
+
+static void run_stage(void *context)
+{
+    assay_call *call = context;
+    assay_job *job = &call->job;
+    review_needs(job);
+    if (job->error.code || call->found_count < job->needs.count)
+        return;
+    assay_stage *stage = job->then;
+    job->then = NULL;
+    stage(job);
+    if (job->reply && !job->error.code)
+        encode(call);
+}
+
+static void drop_job(assay_call *call)
+{
+    for (size_t i = 0; i < call->found_count; i++)
+        assay_description_release(call->job.needs.items[i]->found);
+    assay_arena_free(call->job.arena);
+}
+
+static void begin_job(assay_call *call, bool is_large)
+{
+    call->is_large = is_large;
+    call->found_count = 0;
+    call->job = (assay_job){
+        .arena = assay_arena_new(is_large ? ASSAY_MAX_MEMORY : SMALL_ARENA_BYTES),
+        .config = call->service->config,
+        .then = decode,
+    };
+    if (!call->job.arena)
+        assay_fail_memory(&call->job.error);
+}
+
+static void compute(assay_call *call)
+{
+    if (assay_arena_try(call->job.arena, run_stage, call) == ASSAY_OK)
+        return;
+    if (call->is_large) {
+        assay_fail_memory(&call->job.error);
+        return;
+    }
+    drop_job(call);
+    begin_job(call, true);
+}
+
+/* The next need, unless all are met or one has failed the call. */
+static assay_need *next_need(const assay_call *call)
+{
+    assay_need **needs = call->job.needs.items;
+    size_t count = call->found_count;
+    assay_error_code last = count ? needs[count - 1]->found->error.code : ASSAY_E_NONE;
+    bool may_go_on = last == ASSAY_E_NONE || (last == ASSAY_E_NOT_FOUND && needs[count - 1]->resource.len);
+    return may_go_on && count < call->job.needs.count ? needs[count] : NULL;
+}
+
+static void fail_as_late(assay_call *call)
+{
+    const assay_need *need = next_need(call);
+    double seconds = (double)call->request.timeout_ms / 1000;
+    if (atomic_load(&call->wait.deadline_ms) == CANCELED)
+        assay_fail(&call->job.error, ASSAY_E_CANCELED, "the caller left");
+    else if (need)
+        assay_fail(&call->job.error, ASSAY_E_DEADLINE_EXCEEDED,
+                   "connection \"%s\" did not answer within %g seconds", need->connection->id,
+                   seconds);
+    else
+        assay_fail(&call->job.error, ASSAY_E_DEADLINE_EXCEEDED,
+                   "the call did not finish within %g seconds", seconds);
+}
+
+/* False if the call now waits, and so belongs to another thread. */
+static bool read_source(assay_call *call, assay_need *need)
+{
+    assay_service *service = call->service;
+    assay_source *source = service->sources[need->connection - service->config->connections.items];
+    assay_description *found = assay_source_read(source, need->resource, &call->wait);
+    if (found)
+        call->job.needs.items[call->found_count++]->found = found;
+    return found;
+}
+
+/* True once the call is done. False if it now belongs to another thread. */
+static bool advance(assay_call *call, bool is_on_worker)
+{
+    while (call->job.then && !call->job.error.code) {
+        assay_need *need = next_need(call);
+        if (assay_now_ms() >= atomic_load(&call->wait.deadline_ms)) {
+            fail_as_late(call);
+        } else if (call->is_large && !is_on_worker) {
+            if (assay_workers_submit(&call->service->compilers, &call->task))
+                return false;
+            assay_fail(&call->job.error, ASSAY_E_RESOURCE_EXHAUSTED, "cannot start a thread");
+        } else if (!need) {
+            compute(call);
+        } else if (!read_source(call, need)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void on_worker(assay_task *task)
+{
+    assay_call *call = ASSAY_CONTAINER_OF(task, assay_call, task);
+    if (advance(call, true))
+        call->request.on_done(call->request.context);
+}
+
+static void on_read(assay_wait *wait, assay_description *found)
+{
+    assay_call *call = ASSAY_CONTAINER_OF(wait, assay_call, wait);
+    if (found)
+        call->job.needs.items[call->found_count++]->found = found;
+    else
+        fail_as_late(call);
+    if (advance(call, false))
+        call->request.on_done(call->request.context);
+}
+
+assay_call *assay_call_new(assay_service *service, const assay_request *request)
+{
+    assay_call *call = malloc(sizeof *call);
+    if (!call)
+        return NULL;
+    call->service = service;
+    call->request = *request;
+    call->request.timeout_ms = ASSAY_MIN(request->timeout_ms, ASSAY_CALL_TIMEOUT_MS);
+    call->wait.on_done = on_read;
+    atomic_init(&call->wait.deadline_ms, assay_now_ms() + call->request.timeout_ms);
+    call->task.run = on_worker;
+    call->reply = ASSAY_STR("");
+    begin_job(call, request->body.len > SMALL_REQUEST_BYTES);
+    if (request->body.len > ASSAY_MAX_BYTES)
+        assay_fail_too_large(&call->job.error);
+    return call;
+}
+
+bool assay_call_start(assay_call *call)
+{
+    return advance(call, false);
+}
+
+void assay_call_cancel(assay_call *call)
+{
+    atomic_store(&call->wait.deadline_ms, CANCELED);
+}
+
+const assay_error *assay_call_error(const assay_call *call)
+{
+    return &call->job.error;
+}
+
+assay_str assay_call_reply(const assay_call *call)
+{
+    return call->reply;
+}
+
+void assay_call_free(assay_call *call)
+{
+    if (call)
+        drop_job(call);
+    free(call);
+}

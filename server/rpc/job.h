@@ -1,0 +1,54 @@
+/* A call, as its handler sees it.
+ *
+ * A handler is a chain of stages. Each runs under a try of the arena, on any thread, and never
+ * waits. It ends in one of three ways: it sets `reply`, it sets `error`, or it asks for what it
+ * needs from sources and sets `then`, which runs once all of that is there. A call may be started
+ * over, so a stage changes nothing outside its job. */
+#ifndef ASSAY_JOB_H
+#define ASSAY_JOB_H
+
+#include "core/base/map.h"
+#include "server/config/config.h"
+#include "server/rpc/method.h"
+#include "server/sources/description.h"
+
+typedef struct assay_need {
+    const assay_connection *connection;
+    assay_str resource; /* Empty for the list of resources. */
+
+    /* By the next stage, `found` has what was asked for, or else the resource is missing and
+     * `instead` has the list. Any other failure of a source is the call's. */
+    assay_description *found;
+    const struct assay_need *instead;
+} assay_need;
+
+struct assay_job {
+    assay_arena *arena;
+    const assay_config *config;
+    const void *request; /* Of the method's type. */
+    void *state;         /* For one stage to leave to the next. */
+
+    const ProtobufCMessage *reply;
+    assay_error error;
+    assay_stage *then;
+
+    ASSAY_VEC(assay_need *) needs; /* In the order of asking, each once. */
+    assay_map needs_by_name;
+};
+
+/* The connection with this id, or the only one if `id` is empty. NULL sets the job's error. */
+const assay_connection *assay_job_connection(assay_job *job, const char *id);
+
+assay_need *assay_job_need(assay_job *job, const assay_connection *connection, assay_str resource);
+
+/* Of a resource that is missing: a phrase that says so. */
+const char *assay_job_absence(assay_job *job, const assay_need *need);
+
+/* The columns of a resource that the call cannot do without. NULL sets the job's error. */
+const assay_schema *assay_job_schema(assay_job *job, const assay_need *need);
+
+/* Asks for each of a request's `resources`. NULL sets the job's error. */
+assay_need **assay_job_need_all(assay_job *job, const assay_connection *connection,
+                                char *const *resources, size_t count);
+
+#endif

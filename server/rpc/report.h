@@ -1,0 +1,15 @@
+/* The compiler's results as messages of assay.v1. They borrow from what they describe. */
+#ifndef ASSAY_REPORT_H
+#define ASSAY_REPORT_H
+
+#include "core/check.h"
+
+#include <assay/v1/assay.pb-c.h>
+
+void assay_report_schema(assay_arena *arena, const assay_schema *schema, Assay__V1__Resource *out);
+
+/* Of a definition that has been checked, and the text that it was parsed from. */
+void assay_report_definition(assay_definition *definition, assay_str text, bool with_types,
+                             Assay__V1__DocumentReport *out);
+
+#endif

@@ -1,0 +1,44 @@
+/* The life of the sources and threads that calls share. */
+#include "server/rpc/service.h"
+
+#include <stdlib.h>
+
+assay_service *assay_service_new(uv_loop_t *loop, const assay_config *config, assay_error *error)
+{
+    size_t count = config->connections.count;
+    assay_service *service = calloc(1, sizeof *service + count * sizeof(assay_source *));
+    if (!service) {
+        assay_fail_memory(error);
+        return NULL;
+    }
+    service->config = config;
+    assay_workers_init(&service->compilers, ASSAY_MAX(uv_available_parallelism(), 4));
+    for (; service->source_count < count; service->source_count++) {
+        size_t i = service->source_count;
+        service->sources[i] = assay_source_new(loop, &config->connections.items[i]);
+        if (!service->sources[i]) {
+            assay_service_stop(service);
+            uv_run(loop, UV_RUN_NOWAIT);
+            assay_service_free(service);
+            assay_fail_memory(error);
+            return NULL;
+        }
+    }
+    return service;
+}
+
+void assay_service_stop(assay_service *service)
+{
+    for (size_t i = 0; i < service->source_count; i++)
+        assay_source_stop(service->sources[i]);
+}
+
+void assay_service_free(assay_service *service)
+{
+    assay_workers_close(&service->compilers);
+    for (size_t i = 0; i < service->source_count; i++)
+        assay_source_join(service->sources[i]);
+    for (size_t i = 0; i < service->source_count; i++)
+        assay_source_free(service->sources[i]);
+    free(service);
+}

@@ -1,0 +1,150 @@
+/* ValidateTransform and GetResourceColumns, which share their message for a column. */
+#include "server/rpc/job.h"
+
+#include "core/check.h"
+#include "server/wire/message.h"
+#include "server/wire/struct.h"
+
+#include <ingestion/v1/ingestion.pb-c.h>
+
+typedef Ingestion__V1__ResourceColumn wire_column;
+typedef Ingestion__V1__ValidateTransformResponse verdict;
+
+static wire_column **new_columns(assay_arena *arena, size_t count)
+{
+    return assay_message_list(arena, &ingestion__v1__resource_column__descriptor, count);
+}
+
+static wire_column **source_columns(assay_arena *arena, const assay_schema *schema,
+                                    bool with_native_types)
+{
+    wire_column **out = new_columns(arena, schema->count);
+    for (size_t i = 0; i < schema->count; i++) {
+        const assay_column *column = &schema->items[i];
+        assay_message_set_text(arena, &out[i]->base, &out[i]->name, column->name);
+        out[i]->logical_type = assay_message_string(assay_kind_name(column->type.kind));
+        out[i]->native_type = assay_message_string(with_native_types ? column->native_type : NULL);
+        out[i]->is_nullable = column->is_nullable;
+        out[i]->is_primary_key = column->is_primary_key;
+    }
+    return out;
+}
+
+static wire_column **output_columns(assay_arena *arena, const assay_output *output)
+{
+    wire_column **out = new_columns(arena, output->columns.count);
+    for (size_t i = 0; i < output->columns.count; i++) {
+        const assay_plan_column *column = output->columns.items[i].column;
+        assay_message_set_text(arena, &out[i]->base, &out[i]->name, output->columns.items[i].name);
+        out[i]->logical_type = assay_message_string(assay_kind_name(column->type.kind));
+        out[i]->is_nullable = assay_plan_is_nullable(column);
+        out[i]->is_primary_key = assay_plan_is_key(column);
+    }
+    return out;
+}
+
+static void add_issues(assay_arena *arena, const assay_diag *diag, verdict *out)
+{
+    out->valid = diag->issues.count == 0;
+    out->n_issues = diag->issues.count;
+    out->issues =
+        assay_message_list(arena, &ingestion__v1__validation_error__descriptor, out->n_issues);
+    for (size_t i = 0; i < out->n_issues; i++) {
+        const assay_issue *issue = diag->issues.items[i];
+        out->issues[i]->field = assay_message_string(issue->path);
+        out->issues[i]->message = assay_message_string(assay_issue_sentence(arena, issue));
+    }
+}
+
+static void add_types(assay_arena *arena, assay_exprs expressions, verdict *out)
+{
+    out->n_expression_types = expressions.count;
+    out->expression_types = assay_message_list(
+        arena, &ingestion__v1__transform_expression_type__descriptor, expressions.count);
+    for (size_t i = 0; i < expressions.count; i++) {
+        const assay_expr *expr = expressions.items[i];
+        out->expression_types[i]->path = assay_message_string(expr->path.ptr);
+        out->expression_types[i]->logical_type =
+            assay_message_string(assay_kind_name(expr->type.kind));
+    }
+}
+
+static void give_verdict(assay_job *job)
+{
+    const assay_schema *schema = assay_job_schema(job, job->needs.items[0]);
+    if (!schema)
+        return;
+    assay_definition *definition = job->state;
+    ASSAY_EACH (input, definition->inputs)
+        input->schema = schema;
+    assay_check(definition);
+
+    verdict *reply =
+        assay_message_new(job->arena, &ingestion__v1__validate_transform_response__descriptor);
+    add_issues(job->arena, &definition->diag, reply);
+    add_types(job->arena, definition->expressions, reply);
+    const assay_output *output = definition->plan.outputs.items;
+    reply->n_output_columns = output ? output->columns.count : schema->count;
+    reply->output_columns =
+        output ? output_columns(job->arena, output) : source_columns(job->arena, schema, false);
+    job->reply = &reply->base;
+}
+
+void assay_validate_transform(assay_job *job)
+{
+    const Ingestion__V1__ValidateTransformRequest *request = job->request;
+    assay_str resource = assay_str_of(request->resource);
+    if (resource.len == 0 || !request->transform) {
+        assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT, "%s is required",
+                   resource.len ? "transform" : "resource");
+        return;
+    }
+    const assay_connection *connection = assay_job_connection(job, request->source_connection_id);
+    const assay_node *root =
+        connection ? assay_struct_read(job->arena, request->transform, &job->error) : NULL;
+    if (!root)
+        return;
+    job->state = assay_parse_tree(job->arena, root, (assay_options){.only = resource});
+    assay_job_need(job, connection, resource);
+    job->then = give_verdict;
+}
+
+static void give_columns(assay_job *job)
+{
+    const Ingestion__V1__GetResourceColumnsRequest *request = job->request;
+    assay_need **needs = job->state;
+    Ingestion__V1__GetResourceColumnsResponse *reply =
+        assay_message_new(job->arena, &ingestion__v1__get_resource_columns_response__descriptor);
+    reply->n_resources = request->n_resources;
+    reply->resources = assay_message_list(job->arena, &ingestion__v1__resource_columns__descriptor,
+                                          reply->n_resources);
+    for (size_t i = 0; i < reply->n_resources; i++) {
+        const assay_schema *schema = assay_job_schema(job, needs[i]);
+        if (!schema)
+            return;
+        reply->resources[i]->resource = request->resources[i];
+        reply->resources[i]->n_columns = schema->count;
+        reply->resources[i]->columns = source_columns(job->arena, schema, true);
+    }
+    job->reply = &reply->base;
+}
+
+void assay_get_resource_columns(assay_job *job)
+{
+    const Ingestion__V1__GetResourceColumnsRequest *request = job->request;
+    if (request->n_resources == 0) {
+        assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT, "resources is required");
+        return;
+    }
+    /* The sole connection may not be the one that the settings describe. */
+    if (!*request->connection_id && request->config && request->config->n_fields) {
+        assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT,
+                   "Assay opens no inline config; name one of its connections in connection_id");
+        return;
+    }
+    const assay_connection *connection = assay_job_connection(job, request->connection_id);
+    if (!connection)
+        return;
+    job->state = assay_job_need_all(job, connection, request->resources, request->n_resources);
+    job->then = give_columns;
+}
