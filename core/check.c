@@ -29,7 +29,8 @@ static void parse_steps(assay_definition *definition, const assay_node *root, as
                         assay_quote(diag->arena, options.only));
 }
 
-assay_definition *assay_parse_tree(assay_arena *arena, const assay_node *root, assay_options options)
+assay_definition *assay_parse_tree(assay_arena *arena, const assay_node *root,
+                                   assay_options options)
 {
     assay_definition *definition = new_definition(arena);
     parse_steps(definition, root, options);

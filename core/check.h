@@ -1,7 +1,8 @@
 /* The compiler's front door. It does no I/O, so checking takes two calls: parse a definition to
  * learn which resources it needs, then check it once their schemas are filled in.
  *
- * Call under a try of the arena. The definition borrows what it was parsed from, and its schemas. */
+ * Call under a try of the arena. The definition borrows what it was parsed from, and its schemas.
+ */
 #ifndef ASSAY_CHECK_H
 #define ASSAY_CHECK_H
 

@@ -153,8 +153,9 @@ int main(int argc, char **argv)
 
     assay_error error;
     assay_config *config = assay_config_new();
-    bool ok = config ? configure(config, path, address, argv + optind, &error) && serve(config, &error)
-                     : assay_fail_memory(&error);
+    bool ok = config
+                  ? configure(config, path, address, argv + optind, &error) && serve(config, &error)
+                  : assay_fail_memory(&error);
     if (!ok)
         fprintf(stderr, "assayd: %s\n", error.message);
     assay_config_free(config);

@@ -63,9 +63,9 @@ static assay_type parse_type(assay_diag *diag, const assay_field *fields)
         return assay_type_decimal(parse_digits(diag, &fields[PRECISION]),
                                   parse_digits(diag, &fields[SCALE]));
     if (kind == ASSAY_NO_KIND) {
-        assay_issue *issue = assay_report(diag, ASSAY_SPEC_PARSE_ERROR, NULL, name->span,
-                                          "there is no logical type %s",
-                                          assay_quote(diag->arena, name->text));
+        assay_issue *issue =
+            assay_report(diag, ASSAY_SPEC_PARSE_ERROR, NULL, name->span,
+                         "there is no logical type %s", assay_quote(diag->arena, name->text));
         assay_buf fix = {.arena = diag->arena};
         assay_buf_add_text(&fix, "The types are ");
         for (size_t i = 1; i < ASSAY_KIND_COUNT; i++) {

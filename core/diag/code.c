@@ -3,8 +3,8 @@
 
 const assay_code_info assay_codes[ASSAY_CODE_COUNT] = {
     [ASSAY_NO_ISSUE] = {"none", ""},
-    [ASSAY_SPEC_PARSE_ERROR] = {"SpecParseError",
-                                "The text is not YAML or JSON, repeats a key or breaks the grammar."},
+    [ASSAY_SPEC_PARSE_ERROR] =
+        {"SpecParseError", "The text is not YAML or JSON, repeats a key or breaks the grammar."},
     [ASSAY_LIMIT_EXCEEDED] = {"LimitExceeded", "The text is too large or nested too deeply."},
     [ASSAY_UNKNOWN_TRANSFORM] = {"UnknownTransformError", "No function has this name."},
     [ASSAY_UNKNOWN_RESOURCE] = {"UnknownResource", "The source has no such table, view or file."},

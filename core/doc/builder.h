@@ -18,7 +18,8 @@ bool assay_builder_add(assay_builder *builder, const assay_node *node);
 bool assay_builder_open(assay_builder *builder, assay_node_kind kind, uint32_t start);
 
 /* Accounts for the children of a node that is added again, as by a YAML alias. */
-bool assay_builder_charge(assay_builder *builder, size_t value_count, size_t depth, assay_span span);
+bool assay_builder_charge(assay_builder *builder, size_t value_count, size_t depth,
+                          assay_span span);
 
 /* Returns the finished list or map, which is valid until the next call. */
 const assay_node *assay_builder_close(assay_builder *builder, uint32_t end);

@@ -12,7 +12,10 @@ static const struct {
     assay_node_kind kind;
     double value;
 } keywords[] = {
-#define SPELLINGS(a, b, c) {ASSAY_STR_INIT(a), ASSAY_STR_INIT(b), ASSAY_STR_INIT(c)}
+#define SPELLINGS(a, b, c)                                      \
+    {                                                           \
+        ASSAY_STR_INIT(a), ASSAY_STR_INIT(b), ASSAY_STR_INIT(c) \
+    }
     {SPELLINGS("", "~", "~"), ASSAY_NODE_NULL, 0},
     {SPELLINGS("null", "Null", "NULL"), ASSAY_NODE_NULL, 0},
     {SPELLINGS("true", "True", "TRUE"), ASSAY_NODE_BOOL, 1},

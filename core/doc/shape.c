@@ -37,7 +37,8 @@ bool assay_shape_is_name(assay_diag *diag, assay_path *path, const assay_node *n
 {
     if (node->kind == ASSAY_NODE_STRING) {
         if (node->text.len == 0)
-            assay_report(diag, ASSAY_SPEC_PARSE_ERROR, path, node->span, "%s cannot be empty", what);
+            assay_report(diag, ASSAY_SPEC_PARSE_ERROR, path, node->span, "%s cannot be empty",
+                         what);
         return node->text.len > 0;
     }
     assay_issue *issue = assay_shape_refuse(diag, path, node, what, "a string");
@@ -46,7 +47,8 @@ bool assay_shape_is_name(assay_diag *diag, assay_path *path, const assay_node *n
     if (is_as_written) {
         issue->fix = assay_format(diag->arena, "Put it in quotes: %s.",
                                   assay_quote(diag->arena, node->text));
-        issue->edit = (assay_remark){node->span, assay_scalar_respell(diag->arena, node, node->text)};
+        issue->edit =
+            (assay_remark){node->span, assay_scalar_respell(diag->arena, node, node->text)};
     }
     return false;
 }
@@ -70,9 +72,9 @@ bool assay_shape_boolean(assay_diag *diag, assay_path *path, const assay_node *n
 void assay_shape_report_repeat(assay_diag *diag, assay_path *path, const assay_node *first,
                                const assay_node *second)
 {
-    assay_issue *issue = assay_report(diag, ASSAY_SPEC_PARSE_ERROR, path, second->span,
-                                      "the key %s is written twice",
-                                      assay_quote(diag->arena, second->text));
+    assay_issue *issue =
+        assay_report(diag, ASSAY_SPEC_PARSE_ERROR, path, second->span,
+                     "the key %s is written twice", assay_quote(diag->arena, second->text));
     issue->fix = "Keep one of the two.";
     issue->related = (assay_remark){first->span, "the first is here"};
 }
@@ -101,8 +103,9 @@ static assay_field *find_field(assay_field *fields, size_t count, assay_str name
 static void report_unknown_key(assay_diag *diag, assay_path *path, const assay_node *key,
                                const char *what, assay_field *fields, size_t count)
 {
-    assay_issue *issue = assay_report(diag, ASSAY_SPEC_PARSE_ERROR, path, key->span,
-                                      "%s has no key %s", what, assay_quote(diag->arena, key->text));
+    assay_issue *issue =
+        assay_report(diag, ASSAY_SPEC_PARSE_ERROR, path, key->span, "%s has no key %s", what,
+                     assay_quote(diag->arena, key->text));
     assay_closest closest = assay_closest_to(key->text);
     for (size_t i = 0; i < count; i++)
         if (!fields[i].key)

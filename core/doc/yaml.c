@@ -86,7 +86,7 @@ static void report_syntax(reader *r)
 /* Other tags would change a value's meaning in ways that Assay does not know. */
 static bool has_known_tag(reader *r, const yaml_char_t *tag)
 {
-    static const char *const known[] = {"!",          YAML_STR_TAG, YAML_INT_TAG, YAML_FLOAT_TAG,
+    static const char *const known[] = {"!",           YAML_STR_TAG,  YAML_INT_TAG, YAML_FLOAT_TAG,
                                         YAML_BOOL_TAG, YAML_NULL_TAG, YAML_SEQ_TAG, YAML_MAP_TAG};
     if (!tag)
         return true;
@@ -215,8 +215,7 @@ static bool read_event(reader *r)
 {
     const yaml_event_t *e = &r->event;
     if (is_second_document(r))
-        return refuse(r, "the text holds more than one YAML document",
-                      "Give each its own file.");
+        return refuse(r, "the text holds more than one YAML document", "Give each its own file.");
     switch (e->type) {
     case YAML_SCALAR_EVENT:
         return read_scalar(r);

@@ -57,7 +57,8 @@ typedef struct {
 assay_plan_node *assay_plan_scan(assay_plan *plan, assay_str resource, const assay_schema *schema);
 
 /* Has room for `capacity` columns, and none yet. */
-assay_plan_node *assay_plan_project(assay_plan *plan, const assay_plan_node *input, size_t capacity);
+assay_plan_node *assay_plan_project(assay_plan *plan, const assay_plan_node *input,
+                                    size_t capacity);
 assay_plan_column *assay_plan_compute(assay_plan *plan, assay_plan_node *project,
                                       const assay_expr *value);
 

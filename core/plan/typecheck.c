@@ -71,10 +71,12 @@ static bool check_count(const checker *c)
     const char *wanted = is_variadic    ? assay_format(c->arena, "at least %zu", least)
                          : least < most ? assay_format(c->arena, "%zu or %zu", least, most)
                                         : assay_format(c->arena, "%zu", most);
-    assay_issue *issue = REPORT(c, ASSAY_INVALID_ARGUMENT, c->call, "%s takes %s argument%s, not %zu",
-                                c->name, wanted, most == 1 ? "" : "s", given);
+    assay_issue *issue =
+        REPORT(c, ASSAY_INVALID_ARGUMENT, c->call, "%s takes %s argument%s, not %zu", c->name,
+               wanted, most == 1 ? "" : "s", given);
     issue->detail = assay_format(c->arena, "It is %s.", assay_function_usage(c->arena, function));
-    if (given > most && (function->op == ASSAY_OP_ADD || function->op == ASSAY_OP_MUL || function->join))
+    if (given > most &&
+        (function->op == ASSAY_OP_ADD || function->op == ASSAY_OP_MUL || function->join))
         issue->fix = assay_format(c->arena, "Nest one %s inside another.", c->name);
     return false;
 }
@@ -165,8 +167,8 @@ static bool check_group(const checker *c, const assay_expr *arg)
     if (arg->integer >= 0 && (uint64_t)arg->integer <= c->group_count)
         return true;
     REPORT(c, ASSAY_INVALID_ARGUMENT, arg, "the pattern has no group %" PRId64, arg->integer)
-        ->detail = assay_format(c->arena, "It captures %zu, and 0 means the whole match.",
-                                c->group_count);
+        ->detail =
+        assay_format(c->arena, "It captures %zu, and 0 means the whole match.", c->group_count);
     return false;
 }
 

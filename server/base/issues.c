@@ -1,6 +1,8 @@
 /* Lays issues out as a compiler would. */
 #include "server/base/issues.h"
 
+#include "core/base/buf.h"
+
 enum {
     TAIL_BYTES = 32 /* Kept free for the count of those left out. */
 };

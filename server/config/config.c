@@ -111,7 +111,8 @@ static bool part_matches(assay_str pattern, assay_str name)
     char glob[NAME_MAX + 1] = {0}, text[NAME_MAX + 1] = {0};
     if (pattern.len > NAME_MAX || name.len > NAME_MAX)
         return false;
-    return fnmatch(memcpy(glob, pattern.ptr, pattern.len), memcpy(text, name.ptr, name.len), 0) == 0;
+    return fnmatch(memcpy(glob, pattern.ptr, pattern.len), memcpy(text, name.ptr, name.len), 0) ==
+           0;
 }
 
 /* As a shell does, where ** stands for any number of folders. */

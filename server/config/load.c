@@ -110,7 +110,8 @@ static void load_connection(loader *l, const assay_entry *entry)
     if (f[PATH].key)
         assay_setting_path(&connection, ASSAY_SOURCE_FILES, path_of(l, f[PATH].value, "path"));
     if (f[SCHEMA].key)
-        assay_setting_path(&connection, ASSAY_SOURCE_SNAPSHOT, path_of(l, f[SCHEMA].value, "schema"));
+        assay_setting_path(&connection, ASSAY_SOURCE_SNAPSHOT,
+                           path_of(l, f[SCHEMA].value, "schema"));
     connection.password = secret_of(l, &f[PASSWORD_ENV], &f[PASSWORD_FILE]);
 
     if (is_sound && !!f[URL].key + !!f[PATH].key + !!f[SCHEMA].key != 1)

@@ -11,7 +11,8 @@
 
 const char *assay_setting_listen(assay_config *config, const char *address)
 {
-    const char *wrong = "the address to listen on is HOST:PORT, such as 127.0.0.1:7411 or [::1]:7411";
+    const char *wrong =
+        "the address to listen on is HOST:PORT, such as 127.0.0.1:7411 or [::1]:7411";
     const char *colon = strrchr(address, ':');
     if (!colon || colon == address || !assay_ascii_is_digit(colon[1]))
         return wrong;

@@ -51,7 +51,7 @@ static const char *const settings[][2] = {
     {"autoload_known_extensions", "false"},
     {"allow_community_extensions", "false"},
     {"temp_directory", ""}, /* It would be open to every query. */
-    {"threads", "1"}, /* The caller's own, so that callers decide how much runs at once. */
+    {"threads", "1"},       /* The caller's own, so that callers decide how much runs at once. */
 };
 
 typedef struct {

@@ -11,8 +11,8 @@
 typedef struct assay_duckdb assay_duckdb;
 
 typedef struct {
-    const char *database;    /* Opened read-only. NULL gives an empty one, in memory. */
-    const char *setup;       /* SQL that runs before the lock, such as SET allowed_paths. May be NULL. */
+    const char *database; /* Opened read-only. NULL gives an empty one, in memory. */
+    const char *setup; /* SQL that runs before the lock, such as SET allowed_paths. May be NULL. */
     const atomic_bool *stop; /* Once set, queries fail as canceled. Must outlive the instance. */
 } assay_duckdb_options;
 

@@ -22,7 +22,8 @@ static bool add_token(loader *l, const assay_secret *secret)
     if (!assay_secret_read(secret, text, l->error))
         return false;
     if (!*text || strpbrk(text, " \t\r\n"))
-        return assay_fail(l->error, ASSAY_E_FAILED_PRECONDITION, "the token in %s is empty or has a space",
+        return assay_fail(l->error, ASSAY_E_FAILED_PRECONDITION,
+                          "the token in %s is empty or has a space",
                           secret->env    ? secret->env
                           : secret->file ? secret->file
                                          : "the configuration");
@@ -82,7 +83,8 @@ static bool is_own_address(const assay_access *access, assay_str name)
     memcpy(text, name.ptr, name.len < sizeof text ? name.len : 0);
     if (inet_pton(AF_INET, text, &v4) == 1)
         return !access->is_loopback || ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    return inet_pton(AF_INET6, text, &v6) == 1 && (!access->is_loopback || IN6_IS_ADDR_LOOPBACK(&v6));
+    return inet_pton(AF_INET6, text, &v6) == 1 &&
+           (!access->is_loopback || IN6_IS_ADDR_LOOPBACK(&v6));
 }
 
 static bool refuse(const char *what, assay_str value, const char *key, assay_error *error)

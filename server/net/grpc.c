@@ -12,7 +12,8 @@ enum {
     MAX_STREAMS_PER_CONNECTION = 1024,
     GRACE_SECONDS = 1,
 
-    /* gRPC buffers a whole message before it applies the limit on size, so this is the real bound. */
+    /* gRPC buffers a whole message before it applies the limit on size, so this is the real bound.
+     */
     MAX_BUFFERED_BYTES = 1 << 30,
 };
 
@@ -62,7 +63,8 @@ static grpc_server *new_server(void)
         number_arg(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, true),
         number_arg(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000),
     };
-    grpc_server *server = grpc_server_create(&(grpc_channel_args){ASSAY_COUNT_OF(args), args}, NULL);
+    grpc_server *server =
+        grpc_server_create(&(grpc_channel_args){ASSAY_COUNT_OF(args), args}, NULL);
     grpc_resource_quota_unref(quota);
     return server;
 }

@@ -99,9 +99,10 @@ static void send_batch(stream *s, const assay_error *status, bool may_close)
     if (s->message)
         *op++ = (grpc_op){.op = GRPC_OP_SEND_MESSAGE, .data.send_message.send_message = s->message};
     if (status)
-        *op++ = (grpc_op){.op = GRPC_OP_SEND_STATUS_FROM_SERVER,
-                          .data.send_status_from_server = {.status = (grpc_status_code)status->code,
-                                                           .status_details = status->code ? &details : NULL}};
+        *op++ = (grpc_op){
+            .op = GRPC_OP_SEND_STATUS_FROM_SERVER,
+            .data.send_status_from_server = {.status = (grpc_status_code)status->code,
+                                             .status_details = status->code ? &details : NULL}};
     if (status && may_close && !s->has_watched)
         *op++ = close_op(s);
     s->has_sent_headers = true;
@@ -202,8 +203,8 @@ static bool admit(stream *s, assay_error *error)
     return assay_access_check_host(access, host, error) &&
            assay_access_check_origin(access, header(s, "origin"), host, error) &&
            assay_access_check_token(access, header(s, "authorization"), error) &&
-           (s->method ||
-            assay_fail(error, ASSAY_E_UNIMPLEMENTED, "there is no method %.*s", ASSAY_STR_ARG(path)));
+           (s->method || assay_fail(error, ASSAY_E_UNIMPLEMENTED, "there is no method %.*s",
+                                    ASSAY_STR_ARG(path)));
 }
 
 static void on_arrived(assay_grpc_event *step, bool ok)

@@ -87,7 +87,8 @@ static bool admit_call(exchange *e)
     if (encoding.len && !assay_str_equal_ignoring_case(encoding, ASSAY_STR("identity")))
         return refuse(e, 0, "Assay takes no compressed requests");
     e->request.encoding = e->protocol->encoding;
-    return assay_protocol_timeout(e->protocol, header(e, assay_protocol_timeout_header(e->protocol)),
+    return assay_protocol_timeout(e->protocol,
+                                  header(e, assay_protocol_timeout_header(e->protocol)),
                                   &e->request.timeout_ms, &e->error);
 }
 
@@ -189,7 +190,8 @@ static void add_headers(const exchange *e, struct MHD_Response *response)
     MHD_add_response_header(response, "Access-Control-Max-Age", "7200");
 }
 
-/* The body lives in the exchange or its call, and libmicrohttpd completes those after sending it. */
+/* The body lives in the exchange or its call, and libmicrohttpd completes those after sending it.
+ */
 static enum MHD_Result respond(exchange *e)
 {
     if (!e->reply.status && !attempt(e, wrap))

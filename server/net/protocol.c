@@ -54,7 +54,8 @@ bool assay_protocol_timeout(const assay_protocol *protocol, assay_str value, uin
         return true;
     size_t digits = 0;
     double count = 0;
-    while (digits < ASSAY_MIN(value.len, MAX_TIMEOUT_DIGITS) && assay_ascii_is_digit(value.ptr[digits]))
+    while (digits < ASSAY_MIN(value.len, MAX_TIMEOUT_DIGITS) &&
+           assay_ascii_is_digit(value.ptr[digits]))
         count = 10 * count + (value.ptr[digits++] - '0');
     assay_str suffix = assay_str_from(value, digits);
     double unit_ms = !protocol->is_grpc_web && suffix.len == 0 ? 1 : 0;

@@ -120,7 +120,8 @@ static assay_need *next_need(const assay_call *call)
     assay_need **needs = call->job.needs.items;
     size_t count = call->found_count;
     assay_error_code last = count ? needs[count - 1]->found->error.code : ASSAY_E_NONE;
-    bool may_go_on = last == ASSAY_E_NONE || (last == ASSAY_E_NOT_FOUND && needs[count - 1]->resource.len);
+    bool may_go_on =
+        last == ASSAY_E_NONE || (last == ASSAY_E_NOT_FOUND && needs[count - 1]->resource.len);
     return may_go_on && count < call->job.needs.count ? needs[count] : NULL;
 }
 

@@ -47,10 +47,10 @@ void assay_list_transform_functions(assay_job *job)
     assay_kind kind = assay_kind_named(assay_str_of(request->logical_type));
     assay_functions functions = assay_steps_functions();
 
-    Ingestion__V1__ListTransformFunctionsResponse *reply =
-        assay_message_new(job->arena, &ingestion__v1__list_transform_functions_response__descriptor);
-    reply->functions = assay_message_list(job->arena, &ingestion__v1__transform_function__descriptor,
-                                          functions.count);
+    Ingestion__V1__ListTransformFunctionsResponse *reply = assay_message_new(
+        job->arena, &ingestion__v1__list_transform_functions_response__descriptor);
+    reply->functions = assay_message_list(
+        job->arena, &ingestion__v1__transform_function__descriptor, functions.count);
     ASSAY_EACH (function, functions)
         if (!*request->logical_type || assay_function_takes(function, kind))
             describe_function(job->arena, function, reply->functions[reply->n_functions++]);

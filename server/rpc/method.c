@@ -6,9 +6,8 @@
 #include <grpc/reflection/v1/reflection.pb-c.h>
 #include <ingestion/v1/ingestion.pb-c.h>
 
-#define METHOD(path_, request, handler_)                                   \
-    .path = ASSAY_STR_INIT(path_), .request_type = &request##__descriptor, \
-    .handler = (handler_)
+#define METHOD(path_, request, handler_) \
+    .path = ASSAY_STR_INIT(path_), .request_type = &request##__descriptor, .handler = (handler_)
 
 static const assay_method methods[] = {
     {METHOD("/ingestion.v1.IngestionService/ValidateTransform",

@@ -86,7 +86,8 @@ static void give_error(assay_arena *arena, const char *message, answer *out)
 {
     out->message_response_case =
         GRPC__REFLECTION__V1__SERVER_REFLECTION_RESPONSE__MESSAGE_RESPONSE_ERROR_RESPONSE;
-    out->error_response = assay_message_new(arena, &grpc__reflection__v1__error_response__descriptor);
+    out->error_response =
+        assay_message_new(arena, &grpc__reflection__v1__error_response__descriptor);
     out->error_response->error_code = ASSAY_E_NOT_FOUND;
     out->error_response->error_message = assay_message_string(message);
 }
@@ -121,7 +122,8 @@ static void give_services(assay_arena *arena, answer *out)
         files found = {0};
         find_files(arena, has_symbol, name, &found);
         if (found.count && !assay_str_equal(name, last))
-            list->service[list->n_service++]->name = assay_message_string(assay_copy(arena, name).ptr);
+            list->service[list->n_service++]->name =
+                assay_message_string(assay_copy(arena, name).ptr);
         last = name;
     }
     out->message_response_case =
@@ -132,8 +134,8 @@ static void give_services(assay_arena *arena, answer *out)
 void assay_reflect(assay_job *job)
 {
     const question *request = job->request;
-    answer *reply =
-        assay_message_new(job->arena, &grpc__reflection__v1__server_reflection_response__descriptor);
+    answer *reply = assay_message_new(
+        job->arena, &grpc__reflection__v1__server_reflection_response__descriptor);
     reply->valid_host = request->host;
     reply->original_request = (question *)request;
     switch (request->message_request_case) {

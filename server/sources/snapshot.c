@@ -3,8 +3,8 @@
 
 #include "core/base/limits.h"
 #include "core/base/map.h"
-#include "core/doc/read.h"
 #include "core/catalog/snapshot.h"
+#include "core/doc/read.h"
 #include "server/base/file.h"
 #include "server/base/issues.h"
 

@@ -111,8 +111,8 @@ static void start_fetches(assay_source *source)
         if (source->driver->start)
             source->driver->start(source->driver, fetch);
         else if (!assay_workers_submit(&source->readers, &fetch->task))
-            assay_fetch_finish(
-                fetch, assay_description_failed(ASSAY_E_RESOURCE_EXHAUSTED, "cannot start a thread"));
+            assay_fetch_finish(fetch, assay_description_failed(ASSAY_E_RESOURCE_EXHAUSTED,
+                                                               "cannot start a thread"));
     }
 }
 

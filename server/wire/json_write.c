@@ -67,9 +67,10 @@ static void write_value(writer *w, const ProtobufCFieldDescriptor *field,
         yajl_gen_bool(w->yajl, value->value != 0);
         break;
     case PROTOBUF_C_TYPE_ENUM:
-        write_string(w, assay_str_of(protobuf_c_enum_descriptor_get_value(field->descriptor,
-                                                                          (int)value->value)
-                                         ->name));
+        write_string(
+            w,
+            assay_str_of(
+                protobuf_c_enum_descriptor_get_value(field->descriptor, (int)value->value)->name));
         break;
     default:
         yajl_gen_integer(w->yajl, (int32_t)value->value);

@@ -115,8 +115,8 @@ void assay_message_set_text(assay_arena *arena, ProtobufCMessage *message, char 
     assay_buf value = {.arena = arena};
     assay_wire_add_varint(&value, text.len);
     assay_buf_add(&value, text);
-    ASSAY_VEC(ProtobufCMessageUnknownField) raw = {
-        message->unknown_fields, message->n_unknown_fields, message->n_unknown_fields};
+    ASSAY_VEC(ProtobufCMessageUnknownField)
+    raw = {message->unknown_fields, message->n_unknown_fields, message->n_unknown_fields};
     ASSAY_PUSH(arena, raw,
                (ProtobufCMessageUnknownField){known->id, PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED,
                                               value.count, (uint8_t *)value.items});

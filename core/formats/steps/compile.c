@@ -148,7 +148,8 @@ static bool keeps_type(compiler *c, assay_path *path, const assay_step_entry *en
         return true;
     assay_report(c->diag, ASSAY_TYPE_CHECK_ERROR, path, entry->value.span,
                  "under \"where\", %s must stay %s, but %s is %s", quote(c, entry->name),
-                 assay_type_describe(c->arena, old->type), assay_expr_label(c->arena, &entry->value),
+                 assay_type_describe(c->arena, old->type),
+                 assay_expr_label(c->arena, &entry->value),
                  assay_type_describe(c->arena, entry->value.type))
         ->detail = "The other rows keep the value that they have.";
     return false;
@@ -217,7 +218,8 @@ void assay_steps_compile(assay_diag *diag, const assay_steps_resource *resource,
     ASSAY_EACH (step, resource->steps)
         entry_count += step->entries.count;
     const assay_plan_node *scan = assay_plan_scan(plan, resource->name->text, schema);
-    compiler c = {diag, diag->arena, assay_scope_of(diag, schema, scan, entry_count), plan, scan, typed};
+    compiler c = {diag, diag->arena, assay_scope_of(diag, schema, scan, entry_count),
+                  plan, scan,        typed};
 
     assay_path root = assay_path_key(NULL, ASSAY_STR("resources"), resource->name->text);
     for (size_t i = 0; i < resource->steps.count; i++) {

@@ -165,9 +165,10 @@ static void compute_step(assay_diag *diag, assay_path *parent, const assay_field
 
 static void step(assay_diag *diag, assay_path *path, const assay_node *node, assay_step *out)
 {
-    static void (*const actions[])(assay_diag *, assay_path *, const assay_field *, assay_step *) = {
-        rename_step, drop_step, compute_step};
-    assay_field fields[] = {{.name = "rename"}, {.name = "drop"}, {.name = "compute"}, {.name = "where"}};
+    static void (*const actions[])(assay_diag *, assay_path *, const assay_field *,
+                                   assay_step *) = {rename_step, drop_step, compute_step};
+    assay_field fields[] = {
+        {.name = "rename"}, {.name = "drop"}, {.name = "compute"}, {.name = "where"}};
     const assay_field *where = &fields[ASSAY_COUNT_OF(actions)], *action = NULL;
     bool is_sound = assay_shape_record(diag, path, node, "a step", fields, ASSAY_COUNT_OF(fields));
 
@@ -201,7 +202,8 @@ static assay_steps_resource resource(assay_diag *diag, const assay_entry *entry)
     assay_path list = assay_path_field(&path, ASSAY_STR("steps"));
     assay_field steps = {.name = "steps", .is_required = true};
     assay_shape_record(diag, &path, &entry->value, "a resource", &steps, 1);
-    if (!steps.value || !assay_shape_is_filled(diag, &list, steps.value, ASSAY_NODE_LIST, "\"steps\""))
+    if (!steps.value ||
+        !assay_shape_is_filled(diag, &list, steps.value, ASSAY_NODE_LIST, "\"steps\""))
         return out;
 
     out.steps.count = steps.value->list.count;
@@ -234,7 +236,8 @@ assay_steps *assay_steps_parse(assay_diag *diag, const assay_node *root)
 
     const assay_node *resources = fields[1].value;
     assay_path path = assay_path_field(NULL, ASSAY_STR("resources"));
-    if (resources && assay_shape_is_filled(diag, &path, resources, ASSAY_NODE_MAP, "\"resources\"")) {
+    if (resources &&
+        assay_shape_is_filled(diag, &path, resources, ASSAY_NODE_MAP, "\"resources\"")) {
         assay_entries entries = assay_shape_sorted(diag, NULL, path.field, resources);
         ASSAY_EACH (entry, entries)
             ASSAY_PUSH(diag->arena, steps->resources, resource(diag, *entry));

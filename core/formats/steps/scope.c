@@ -88,9 +88,10 @@ static void report_unknown(assay_scope *scope, assay_path *path, const assay_nod
 {
     assay_arena *arena = scope->diag->arena;
     const char *snapshot = scope->schema->snapshot;
-    assay_issue *issue = assay_report(scope->diag, ASSAY_UNKNOWN_COLUMN, path, name->span,
-                                      "unknown column %s%s%s", assay_quote(arena, name->text),
-                                      snapshot ? " in the snapshot " : "", snapshot ? snapshot : "");
+    assay_issue *issue =
+        assay_report(scope->diag, ASSAY_UNKNOWN_COLUMN, path, name->span, "unknown column %s%s%s",
+                     assay_quote(arena, name->text), snapshot ? " in the snapshot " : "",
+                     snapshot ? snapshot : "");
     if (!assay_diag_may_search(scope->diag, scope->order.count))
         return;
     assay_closest closest = assay_closest_to(name->text);
@@ -110,23 +111,26 @@ static void report_unbound(assay_scope *scope, assay_path *path, const assay_nod
     static const struct {
         const char *fact, *there, *fix;
     } reasons[] = {
-        [ASSAY_PENDING] = {"is made by this same step", "it is made here",
-                           "Use it in a later step: entries see only the columns from before theirs."},
-        [ASSAY_FAILED] = {"was not made, because of an earlier issue", "it would be made here", NULL},
+        [ASSAY_PENDING] =
+            {"is made by this same step", "it is made here",
+             "Use it in a later step: entries see only the columns from before theirs."},
+        [ASSAY_FAILED] = {"was not made, because of an earlier issue", "it would be made here",
+                          NULL},
         [ASSAY_RENAMED] = {"was renamed", "this is its new name", NULL},
         [ASSAY_DROPPED] = {"was dropped", "it is dropped here", NULL},
     };
     assay_arena *arena = scope->diag->arena;
-    assay_issue *issue = assay_report(scope->diag, ASSAY_UNKNOWN_COLUMN, path, name->span,
-                                      "column %s %s", assay_quote(arena, name->text),
-                                      reasons[binding->state].fact);
+    assay_issue *issue =
+        assay_report(scope->diag, ASSAY_UNKNOWN_COLUMN, path, name->span, "column %s %s",
+                     assay_quote(arena, name->text), reasons[binding->state].fact);
     issue->fix = reasons[binding->state].fix;
     issue->related = (assay_remark){binding->cause->span, reasons[binding->state].there};
 
     const assay_binding *successor = binding->successor;
     if (successor && successor->state == ASSAY_BOUND) {
         issue->fix = assay_format(arena, "Write %s.", assay_quote(arena, successor->name));
-        issue->edit = (assay_remark){name->span, assay_scalar_respell(arena, name, successor->name)};
+        issue->edit =
+            (assay_remark){name->span, assay_scalar_respell(arena, name, successor->name)};
     }
 }
 

@@ -259,7 +259,8 @@ assay_driver *assay_files_driver_new(const char *path)
     assay_files *files = malloc(sizeof *files);
     if (!files)
         return NULL;
-    *files = (assay_files){{.read = files_read, .stop = files_stop, .free = files_free}, .path = path};
+    *files =
+        (assay_files){{.read = files_read, .stop = files_stop, .free = files_free}, .path = path};
     pthread_mutex_init(&files->lock, NULL);
     return &files->driver;
 }

@@ -22,9 +22,9 @@ static const struct {
 typedef struct {
     size_t line, index; /* The index counts blank rows too. */
     size_t fields;
-    size_t filled;      /* Fields that are not blank. */
+    size_t filled;                    /* Fields that are not blank. */
     size_t first_filled, last_filled; /* Counted from 1. */
-    bool is_prose;      /* A space follows every separator. */
+    bool is_prose;                    /* A space follows every separator. */
 } row;
 
 typedef struct {
@@ -273,13 +273,13 @@ const char *assay_layout_sql(assay_arena *arena, const assay_layout *layout, con
     /* Padding, which blank rows need, works with quoted line ends only in a serial read. A lenient
      * read for LF takes the other line ends too, but `skip` miscounts them when they are mixed. */
     assay_buf sql = {.arena = arena};
-    assay_buf_printf(&sql,
-                     "read_csv(%s, auto_detect = false, header = false, delim = '%c', new_line = '\\n', "
-                     "quote = '\"', escape = '\"', strict_mode = false, null_padding = true, "
-                     "parallel = false, compression = 'none', hive_partitioning = false, "
-                     "max_line_size = %d, buffer_size = %d, columns = {",
-                     file, layout->separator, ASSAY_MAX_ROW_BYTES,
-                     ASSAY_MAX_ROW_BYTES);
+    assay_buf_printf(
+        &sql,
+        "read_csv(%s, auto_detect = false, header = false, delim = '%c', new_line = '\\n', "
+        "quote = '\"', escape = '\"', strict_mode = false, null_padding = true, "
+        "parallel = false, compression = 'none', hive_partitioning = false, "
+        "max_line_size = %d, buffer_size = %d, columns = {",
+        file, layout->separator, ASSAY_MAX_ROW_BYTES, ASSAY_MAX_ROW_BYTES);
     for (size_t i = 0; i < layout->column_count; i++)
         assay_buf_printf(&sql, "%sc%zu: 'VARCHAR'", i ? ", " : "", i);
     assay_buf_add_text(&sql, "})");

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 /* Of relation c in schema n. Only the system's schemas can start with pg_. */
-#define IS_RESOURCE                                                             \
+#define IS_RESOURCE                                                                     \
     "c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname NOT LIKE 'pg$_%' ESCAPE '$' " \
-    "AND n.nspname <> 'information_schema' "                                    \
+    "AND n.nspname <> 'information_schema' "                                            \
     "AND pg_catalog.has_any_column_privilege(c.oid, 'SELECT')"
 
 enum {
@@ -86,11 +86,11 @@ static assay_type type_of(const PGresult *result, int row)
         long oid;
         assay_kind kind;
     } known[] = {
-        {16, ASSAY_BOOL},        {17, ASSAY_BYTES},         {20, ASSAY_INT64},
-        {21, ASSAY_INT16},       {23, ASSAY_INT32},         {114, ASSAY_JSON},
-        {700, ASSAY_FLOAT32},    {701, ASSAY_FLOAT64},      {1082, ASSAY_DATE},
-        {1083, ASSAY_TIME},      {1114, ASSAY_TIMESTAMP},   {1184, ASSAY_TIMESTAMPTZ},
-        {1700, ASSAY_DECIMAL},   {2950, ASSAY_UUID},        {3802, ASSAY_JSON},
+        {16, ASSAY_BOOL},      {17, ASSAY_BYTES},       {20, ASSAY_INT64},
+        {21, ASSAY_INT16},     {23, ASSAY_INT32},       {114, ASSAY_JSON},
+        {700, ASSAY_FLOAT32},  {701, ASSAY_FLOAT64},    {1082, ASSAY_DATE},
+        {1083, ASSAY_TIME},    {1114, ASSAY_TIMESTAMP}, {1184, ASSAY_TIMESTAMPTZ},
+        {1700, ASSAY_DECIMAL}, {2950, ASSAY_UUID},      {3802, ASSAY_JSON},
     };
     long oid = strtol(PQgetvalue(result, row, TYPE_OID), NULL, 10);
     bool is_array = assay_str_ends_with(cell(result, row, TYPE_NAME), ASSAY_STR("[]"));

@@ -96,8 +96,13 @@ PGconn *assay_postgres_dial(const assay_connection *connection, uint64_t deadlin
 
     /* What comes before dbname is a default that the URL may change. What follows overrides it,
      * unless it is empty. Keepalives find a pooled connection whose server has vanished. */
-    const char *keys[] = {"fallback_application_name", "keepalives_idle", "keepalives_interval",
-                          "dbname", "client_encoding", "password", NULL};
+    const char *keys[] = {"fallback_application_name",
+                          "keepalives_idle",
+                          "keepalives_interval",
+                          "dbname",
+                          "client_encoding",
+                          "password",
+                          NULL};
     const char *values[] = {"assay", "30", "5", connection->location, "UTF8", password, NULL};
     dial d = {PQconnectStartParams(keys, values, true), deadline_ms, stop, error};
     explicit_bzero(password, sizeof password);

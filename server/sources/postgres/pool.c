@@ -65,8 +65,8 @@ static void send_query(session *s, assay_fetch *fetch)
     assay_postgres_name_init(&name, fetch->resource);
     s->fetch = fetch;
     bool is_sent = fetch->resource.len
-                       ? PQsendQueryPrepared(s->pg, ASSAY_COLUMNS_STATEMENT, ASSAY_POSTGRES_READINGS,
-                                             name.readings, NULL, NULL, 0)
+                       ? PQsendQueryPrepared(s->pg, ASSAY_COLUMNS_STATEMENT,
+                                             ASSAY_POSTGRES_READINGS, name.readings, NULL, NULL, 0)
                        : PQsendQuery(s->pg, assay_postgres_list_sql);
     if (!is_sent || PQflush(s->pg) != 0) /* So short a query fits the buffer of a live socket. */
         shutdown(s->fd, SHUT_RDWR);
@@ -217,7 +217,8 @@ static void on_dialled(uv_async_t *has_dialled)
             continue;
         LIST_REMOVE(s, link);
         pthread_mutex_unlock(&p->lock);
-        assay_description *failure = assay_description_failed(s->error.code, "%s", s->error.message);
+        assay_description *failure =
+            assay_description_failed(s->error.code, "%s", s->error.message);
         assay_fetch_finish(end_session(s), failure);
         pthread_mutex_lock(&p->lock);
     }

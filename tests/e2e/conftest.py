@@ -1,0 +1,73 @@
+"""Fixtures that every end-to-end test may use."""
+
+import json
+import os
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from harness import ROOT, Daemon, Postgres, column
+
+ORDERS = [
+    column("id", "int64", key=True),
+    column("name", "string"),
+    column("email", "string"),
+    column("quantity", "int32"),
+    column("price", "decimal", precision=12, scale=2),
+    column("placed_at", "timestamp"),
+]
+
+
+@pytest.fixture
+def start():
+    """Starts daemons with the given arguments, and stops them after the test."""
+    with ExitStack() as stack:
+
+        def start_one(*args, **options):
+            daemon = Daemon(*args, **options)
+            stack.callback(daemon.stop)
+            return daemon
+
+        yield start_one
+
+
+@pytest.fixture(scope="session")
+def snapshot(tmp_path_factory):
+    """A schema snapshot with the resource `orders`."""
+    path = tmp_path_factory.mktemp("snapshot") / "shop.schema.json"
+    path.write_text(json.dumps({"resources": {"orders": ORDERS}}))
+    return path
+
+
+@pytest.fixture(scope="session")
+def shop(snapshot):
+    """A daemon whose one connection, `shop`, is that snapshot."""
+    daemon = Daemon(f"shop={snapshot}")
+    yield daemon
+    daemon.stop()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.remove()
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of outside test sets."""
+    folder = Path(os.environ.get("ASSAY_CORPUS", ROOT.parent / "shared/corpus"))
+    if not folder.is_dir():
+        pytest.skip("the outside test sets are absent; set ASSAY_CORPUS to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def grpcurl():
+    path = shutil.which("grpcurl")
+    if not path:
+        assert not os.environ.get("ASSAY_ALL_TIERS"), "grpcurl is not on the PATH"
+        pytest.skip("grpcurl is not on the PATH; tests/run.sh --all installs it")
+    return path
