@@ -37,10 +37,19 @@ def daemon(schemas, postgres):
     daemon.stop()
 
 
+def quoted(match):
+    name = unquote(match[1]).replace("~1", "/").replace("~0", "~")
+    escaped = (
+        c if c.isprintable() and c not in '"\\' else json.dumps(c, ensure_ascii=True)[1:-1]
+        for c in name
+    )
+    return f'["{"".join(escaped)}"]'
+
+
 def plain(path):
     """A recorded grammar path, without the escapes that its JSON Schema library added."""
     path = re.sub(r"(compute|rename|resources)\[(\d+)\]", r'\1["\2"]', path)
-    return unquote(path.replace("%22", '\\"')).replace("~1", "/").replace("~0", "~")
+    return re.sub(r'\["([^"]*)"\]', quoted, path)
 
 
 def outputs(columns):
