@@ -19,10 +19,14 @@ file(CREATE_LINK "${ASSAY_DUCKDB_DIR}/libduckdb.so"
      "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/assay/libduckdb.so" SYMBOLIC)
 
 # The way there from a library, from a built program and from an installed one. The tag is RPATH
-# because ASan calls dlopen from its own library, which does not inherit a RUNPATH.
+# because ASan calls dlopen from its own library, which does not inherit a RUNPATH. The options are
+# in a file because CMake's generators garble a dollar sign in a link option.
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-target_link_options(assay_service INTERFACE
-    "LINKER:--disable-new-dtags"
-    "LINKER:-rpath=$ORIGIN/assay"
-    "LINKER:-rpath=$ORIGIN/../lib/assay"
-    "LINKER:-rpath=$ORIGIN/${bin_to_lib}/assay")
+set(rpath_options "${CMAKE_CURRENT_BINARY_DIR}/rpath.options")
+file(CONFIGURE OUTPUT "${rpath_options}" @ONLY CONTENT [[
+--disable-new-dtags
+-rpath=$ORIGIN/assay
+-rpath=$ORIGIN/../lib/assay
+-rpath=$ORIGIN/@bin_to_lib@/assay
+]])
+target_link_options(assay_service INTERFACE "LINKER:@${rpath_options}")
