@@ -70,7 +70,7 @@ static bool set_flag(assay_cli *cli, assay_flag flag, char *value)
     }
     if (cli->flags[flag])
         return assay_cli_fail(cli, "%s is given twice", flags[flag].name);
-    if (!value || !*value)
+    if (!value || !*value || strncmp(value, "--", 2) == 0) /* getopt takes the next flag for one. */
         return assay_cli_fail(cli, "%s needs a value: %s", flags[flag].name, flags[flag].value);
     cli->flags[flag] = value;
     return flag == ASSAY_FLAG_SOURCE || flag == ASSAY_FLAG_SERVER || is_no_url(cli, value);

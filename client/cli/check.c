@@ -45,6 +45,13 @@ typedef struct {
     bool is_done;
 } batch;
 
+/* `assay check *.yaml` names it too, and an issue would show its lines, passwords and all. */
+static bool is_configuration(const assay_input *input, const group *g)
+{
+    return input->path && (strcmp(basename(input->path), ASSAY_CONFIG_NAME) == 0 ||
+                           (g->config_path && assay_path_is_same(input->path, g->config_path)));
+}
+
 static groups group_inputs(assay_cli *cli, assay_inputs inputs)
 {
     groups all = {0};
@@ -63,7 +70,8 @@ static groups group_inputs(assay_cli *cli, assay_inputs inputs)
             }
             assay_map_put(cli->arena, &by_folder, folder, g);
         }
-        ASSAY_PUSH(cli->arena, g->inputs, *input);
+        if (!is_configuration(*input, g))
+            ASSAY_PUSH(cli->arena, g->inputs, *input);
     }
     return all;
 }
@@ -101,6 +109,24 @@ static void record(checker *c, const assay_input *input, const Assay__V1__Docume
     }
 }
 
+/* One file without a source fails the whole call, which does not say which file that is. */
+static bool fail_on_sourceless(const checker *c, const batch *b, Assay__V1__CheckRequest one,
+                               const assay_client_error *failure)
+{
+    one.n_documents = 1;
+    for (size_t i = 0; i < b->count; i++, one.documents++) {
+        assay_client_error error;
+        assay_client_free_reply(assay_client_check(c->project.client, &one, &error));
+        if (error.code == ASSAY_CLIENT_NOT_FOUND)
+            return assay_cli_fail(c->cli,
+                                  "cannot check %s: %s\n"
+                                  "give --source, or match the file under \"files\" in %s",
+                                  assay_cli_quote(c->cli, b->inputs[i]->label), error.message,
+                                  ASSAY_CONFIG_NAME);
+    }
+    return assay_project_fail(c->cli, &c->project, failure);
+}
+
 static bool ask(checker *c, const batch *b)
 {
     Assay__V1__CheckRequest request = ASSAY__V1__CHECK_REQUEST__INIT;
@@ -116,6 +142,8 @@ static bool ask(checker *c, const batch *b)
 
     assay_client_error error;
     Assay__V1__CheckResponse *reply = assay_client_check(c->project.client, &request, &error);
+    if (!reply && error.code == ASSAY_CLIENT_NOT_FOUND && !*c->project.source)
+        return fail_on_sourceless(c, b, request, &error);
     if (!reply)
         return assay_project_fail(c->cli, &c->project, &error);
     ASSAY_PUSH(c->cli->arena, c->replies, reply);
@@ -182,7 +210,7 @@ static bool check_all(checker *c)
         if (!check_group(c, *g))
             return false;
     return c->findings.checked ||
-           assay_cli_fail(c->cli, "nothing was checked: no file that was found is a definition");
+           assay_cli_fail(c->cli, "nothing was checked: none of the files is a definition");
 }
 
 static assay_exit run(assay_cli *cli)

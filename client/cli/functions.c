@@ -3,6 +3,7 @@
 #include "client/cli/project.h"
 #include "client/cli/terminal.h"
 #include "core/base/buf.h"
+#include "core/types/type.h"
 
 typedef Ingestion__V1__ListTransformFunctionsResponse catalog;
 typedef Ingestion__V1__TransformFunction function;
@@ -81,10 +82,24 @@ static void print_json(assay_cli *cli, const catalog *c)
     assay_put_end(json);
 }
 
+/* The call itself takes any word, and answers with the functions that take every type. */
+static bool is_type(assay_cli *cli, const char *name)
+{
+    if (!name || assay_kind_named(assay_str_of(name)))
+        return true;
+    assay_buf known = {.arena = cli->arena};
+    for (assay_kind kind = ASSAY_NO_KIND + 1; kind < ASSAY_KIND_COUNT; kind++) {
+        assay_buf_add_separator(&known, kind - 1, ASSAY_KIND_COUNT - 1, "or");
+        assay_buf_add_text(&known, assay_kind_name(kind));
+    }
+    return assay_cli_fail(cli, "unknown type %s; write %s", assay_cli_quote(cli, name),
+                          assay_buf_str(&known).ptr);
+}
+
 static assay_exit run(assay_cli *cli)
 {
     assay_project project;
-    if (!assay_project_open_here(cli, &project))
+    if (!is_type(cli, cli->flags[ASSAY_FLAG_TYPE]) || !assay_project_open_here(cli, &project))
         return ASSAY_EXIT_FAILED;
     Ingestion__V1__ListTransformFunctionsRequest request =
         INGESTION__V1__LIST_TRANSFORM_FUNCTIONS_REQUEST__INIT;

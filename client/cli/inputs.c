@@ -4,12 +4,12 @@
 #include "client/cli/paths.h"
 #include "core/base/limits.h"
 #include "core/base/map.h"
-#include "core/base/utf8.h"
 #include "server/base/file.h"
 
 #include <errno.h>
 #include <fts.h>
 #include <stdio.h>
+#include <strings.h>
 
 #define STDIN_LABEL "<stdin>"
 
@@ -19,25 +19,17 @@ typedef struct {
     assay_map seen; /* By real folder and name. */
 } search;
 
-/* A file's name may be any bytes, but protobuf and JSON take only UTF-8. */
-static char *mend(char *name)
-{
-    assay_str text = assay_str_of(name);
-    for (size_t at = 0; (at += assay_utf8_valid_length(assay_str_from(text, at))) < text.len;)
-        name[at] = '?';
-    return name;
-}
-
 static bool fail_too_large(assay_cli *cli, const char *outcome, const char *path)
 {
     return assay_cli_fail(cli, "%s %s: a definition is smaller than %d MiB", outcome,
                           assay_cli_quote(cli, path), ASSAY_MAX_BYTES >> 20);
 }
 
-static bool add(search *s, assay_input input)
+/* A stream, such as the shell's <(...), has no folder of its own and counts as being here. */
+static bool add(search *s, assay_input input, bool is_stream)
 {
     assay_arena *arena = s->cli->arena;
-    input.folder = assay_path_real_folder(s->cli, input.path ? input.path : "");
+    input.folder = assay_path_real_folder(s->cli, is_stream ? "" : input.path);
     if (!input.folder)
         return false;
     assay_str key = assay_str_of(
@@ -46,7 +38,7 @@ static bool add(search *s, assay_input input)
     if (!added) {
         added = ASSAY_NEW(arena, assay_input);
         *added = input;
-        added->label = input.path ? mend(assay_format(arena, "%s", input.path)) : STDIN_LABEL;
+        added->label = input.path ? assay_path_label(arena, input.path) : STDIN_LABEL;
         assay_map_put(arena, &s->seen, key, added);
         ASSAY_PUSH(arena, *s->inputs, added);
     }
@@ -57,8 +49,8 @@ static bool add(search *s, assay_input input)
 static bool may_be_definition(const char *name)
 {
     const char *dot = strrchr(name, '.');
-    return dot &&
-           (strcmp(dot, ".yaml") == 0 || strcmp(dot, ".yml") == 0 || strcmp(dot, ".json") == 0);
+    return dot && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0 ||
+                   strcasecmp(dot, ".json") == 0);
 }
 
 static bool is_left_out(const FTSENT *entry)
@@ -86,8 +78,10 @@ static bool visit(search *s, FTS *tree, FTSENT *entry)
         fail_too_large(s->cli, "skipping", path.ptr);
         return true;
     }
-    return add(s, (assay_input){.path = assay_copy(s->cli->arena, path).ptr,
-                                .max_bytes = (size_t)status.st_size});
+    return add(s,
+               (assay_input){.path = assay_copy(s->cli->arena, path).ptr,
+                             .max_bytes = (size_t)status.st_size},
+               false);
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
@@ -114,7 +108,7 @@ static bool add_operand(search *s, char *path)
 {
     assay_input input = {.max_bytes = ASSAY_MAX_BYTES, .is_named = true};
     if (strcmp(path, "-") == 0)
-        return add(s, input);
+        return add(s, input, true);
     struct stat status;
     if (stat(path, &status) != 0)
         return assay_cli_fail_on(s->cli, "read", path, errno);
@@ -123,7 +117,7 @@ static bool add_operand(search *s, char *path)
     input.path = path;
     if (S_ISREG(status.st_mode))
         input.max_bytes = (size_t)status.st_size;
-    return add(s, input);
+    return add(s, input, !S_ISREG(status.st_mode));
 }
 
 bool assay_inputs_find(assay_cli *cli, assay_inputs *out)
@@ -159,5 +153,6 @@ char *assay_input_name(const assay_input *input, assay_arena *arena, const char 
 {
     if (!input->path)
         return STDIN_LABEL;
-    return mend(assay_path_relative(arena, folder, input->folder, basename(input->path)));
+    return assay_path_label(
+        arena, assay_path_relative(arena, folder, input->folder, basename(input->path)));
 }

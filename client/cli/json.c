@@ -1,9 +1,22 @@
 /* Members of a JSON object, a call each. */
 #include "client/cli/json.h"
 
+#include "client/cli/terminal.h"
+#include "core/base/utf8.h"
+
+/* yajl escapes only what JSON requires, which leaves DEL, C1 controls and direction marks. */
 static void write_bytes(void *stream, const char *bytes, size_t count)
 {
-    fwrite_unlocked(bytes, 1, count, stream);
+    for (assay_str rest = {bytes, count}; rest.len;) {
+        const char *start = rest.ptr;
+        int32_t c = assay_utf8_next(&rest);
+        if (c <= '~' || !assay_terminal_is_unsafe(c))
+            fwrite_unlocked(start, 1, (size_t)(rest.ptr - start), stream);
+        else if (c <= 0xffff)
+            fprintf(stream, "\\u%04X", c);
+        else
+            fprintf(stream, "\\u%04X\\u%04X", 0xd7c0 + (c >> 10), 0xdc00 + (c & 0x3ff));
+    }
 }
 
 yajl_gen assay_put_begin(assay_cli *cli, FILE *stream)

@@ -40,7 +40,7 @@ static void run(void *context)
     errno = 0;
     if (fflush(stdout) == 0 && !ferror(stdout))
         p->status = status;
-    else
+    else if (errno != EPIPE) /* A reader such as head left on purpose. */
         assay_cli_fail(&p->cli, "cannot write to standard output%s%s", errno ? ": " : "",
                        errno ? strerror(errno) : "");
 }

@@ -1,11 +1,12 @@
 /* Real and relative paths. */
 #include "client/cli/paths.h"
 
-#include "core/base/buf.h"
+#include "core/base/utf8.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 const char *assay_path_real(assay_cli *cli, const char *path)
 {
@@ -20,6 +21,21 @@ const char *assay_path_real_folder(assay_cli *cli, const char *path)
 {
     int length = (int)(basename(path) - path);
     return assay_path_real(cli, length ? assay_format(cli->arena, "%.*s", length, path) : ".");
+}
+
+bool assay_path_is_same(const char *a, const char *b)
+{
+    struct stat x, y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+char *assay_path_label(assay_arena *arena, const char *path)
+{
+    char *label = assay_format(arena, "%s", path);
+    assay_str text = assay_str_of(label);
+    for (size_t at = 0; (at += assay_utf8_valid_length(assay_str_from(text, at))) < text.len;)
+        label[at] = '?';
+    return label;
 }
 
 /* The first name in a real path, with the slash before it. Empty at the path's end. */

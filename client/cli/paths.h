@@ -10,6 +10,12 @@ const char *assay_path_real(assay_cli *cli, const char *path);
 /* The real path of the folder that holds `path`, which may itself be a link. Fails likewise. */
 const char *assay_path_real_folder(assay_cli *cli, const char *path);
 
+/* Whether both exist and are one file, by whatever names. */
+bool assay_path_is_same(const char *a, const char *b);
+
+/* A copy with ? for each stray byte: a name may be any bytes, but protobuf and JSON take UTF-8. */
+char *assay_path_label(assay_arena *arena, const char *path);
+
 /* The way from `folder` to the file `name` in `file_folder`. Both folders are real paths. */
 char *assay_path_relative(assay_arena *arena, const char *folder, const char *file_folder,
                           const char *name);

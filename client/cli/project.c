@@ -7,6 +7,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static const char local_sources[] =
+    "--source takes a connection's name, a URL or a path that exists";
+static const char remote_sources[] =
+    "with --server or ASSAY_SERVER, --source takes the name of one of the daemon's connections";
+
 const char *assay_project_find(assay_cli *cli, const char *folder)
 {
     if (cli->flags[ASSAY_FLAG_CONFIG])
@@ -21,33 +26,27 @@ const char *assay_project_find(assay_cli *cli, const char *folder)
     return NULL;
 }
 
-static bool is_location(const assay_config *config, const char *source)
-{
-    return !assay_config_find(config, assay_str_of(source)) &&
-           (strstr(source, "://") || access(source, F_OK) == 0);
-}
-
 /* Sets project->source, and adds a connection for it if it is a URL or a path. */
 static bool choose_source(assay_cli *cli, assay_project *project, assay_error *error)
 {
     char *source = cli->flags[ASSAY_FLAG_SOURCE];
     if (!source)
         return true;
-    if (!project->is_remote && is_location(project->config, source)) {
-        project->source = "source";
-        while (assay_config_find(project->config, assay_str_of(project->source)))
-            project->source = assay_format(cli->arena, "%s_", project->source);
+    project->source = source;
+    if (assay_config_find(project->config, assay_str_of(source)))
+        return true;
+
+    bool is_url = strstr(source, "://");
+    if (!project->is_remote && (is_url || access(source, F_OK) == 0)) {
+        /* Messages show a connection's name, and a URL may hold a password. */
+        project->source = is_url ? "--source" : assay_path_label(cli->arena, source);
         return assay_config_add(project->config, project->source, source, error);
     }
 
-    /* An unknown name is shown in the reply, so what may be a mistyped URL stops here. */
-    if (strpbrk(source, ":=@"))
-        return assay_fail(error, ASSAY_E_INVALID_ARGUMENT, "%s",
-                          project->is_remote
-                              ? "with --server, --source is the name of one of its connections"
-                              : "--source is not a connection's name, a URL or a path that exists");
-    project->source = source;
-    return true;
+    /* An unknown name is shown too, so what may be a mistyped URL stops here. */
+    return !strpbrk(source, ":=@") ||
+           assay_fail(error, ASSAY_E_INVALID_ARGUMENT, "%s",
+                      project->is_remote ? remote_sources : local_sources);
 }
 
 bool assay_project_open(assay_cli *cli, const char *config_path, assay_project *out)
@@ -82,15 +81,22 @@ void assay_project_close(assay_project *project)
     assay_config_free(project->config);
 }
 
-static const char *advice(const assay_project *project, assay_client_code code)
+/* Whether "not found" is about --source, rather than about a resource. */
+static bool is_source_amiss(const assay_project *project)
 {
-    if (project->is_remote && code == ASSAY_CLIENT_UNAUTHENTICATED)
-        return "\nset ASSAY_TOKEN to one of the daemon's tokens";
-    return "";
+    if (project->is_remote)
+        return access(project->source, F_OK) == 0;
+    return *project->source ? !assay_config_find(project->config, assay_str_of(project->source))
+                            : project->config->connections.count != 1;
 }
 
 bool assay_project_fail(assay_cli *cli, const assay_project *project,
                         const assay_client_error *error)
 {
-    return assay_cli_fail(cli, "%s%s", error->message, advice(project, error->code));
+    assay_cli_fail(cli, "%s", error->message);
+    if (error->code == ASSAY_CLIENT_UNAUTHENTICATED)
+        assay_cli_fail(cli, "set ASSAY_TOKEN to one of the daemon's tokens");
+    else if (error->code == ASSAY_CLIENT_NOT_FOUND && is_source_amiss(project))
+        assay_cli_fail(cli, "%s", project->is_remote ? remote_sources : local_sources);
+    return false;
 }

@@ -13,17 +13,22 @@ typedef struct {
     mode_t mode;
 } target;
 
-static bool is_a_source(const assay_config *config, const struct stat *file)
+/* Anything else may be a source's data, and only a daemon knows which files its sources read. */
+static bool may_replace(const char *path)
 {
-    struct stat source;
-    ASSAY_EACH (connection, config->connections)
-        if (connection->kind == ASSAY_SOURCE_FILES && stat(connection->location, &source) == 0 &&
-            source.st_dev == file->st_dev && source.st_ino == file->st_ino)
-            return true;
-    return false;
+    static const char opening[] = "{\n  \"resources\": {";
+    if (assay_str_ends_with(assay_str_of(path), ASSAY_STR(".json")))
+        return true;
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    char start[sizeof opening - 1];
+    size_t count = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return memcmp(start, opening, count) == 0;
 }
 
-static bool find_target(assay_cli *cli, const assay_config *config, const char *path, target *out)
+static bool find_target(assay_cli *cli, const char *path, target *out)
 {
     struct stat old;
     if (stat(path, &old) != 0) {
@@ -35,10 +40,10 @@ static bool find_target(assay_cli *cli, const assay_config *config, const char *
     *out = (target){.mode = old.st_mode & ACCESSPERMS};
     if (!S_ISREG(old.st_mode))
         return assay_cli_fail(cli, "--output is not a regular file; leave it out to print instead");
-    if (is_a_source(config, &old))
-        return assay_cli_fail(cli, "--output is a source's own file, which is never overwritten");
     out->path = assay_path_real(cli, path);
-    return out->path;
+    return out->path && (may_replace(out->path) ||
+                         assay_cli_fail(cli, "%s is not a snapshot, so it is not replaced",
+                                        assay_cli_quote(cli, path)));
 }
 
 /* Closes `fd`. Returns 0 or an errno. */
@@ -56,11 +61,10 @@ static int fill(assay_cli *cli, const Assay__V1__ListResourcesResponse *listing,
 }
 
 /* A reader sees the old file or the whole new one, and so does the disk after a crash. */
-static bool save(assay_cli *cli, const assay_config *config,
-                 const Assay__V1__ListResourcesResponse *listing, const char *path)
+static bool save(assay_cli *cli, const Assay__V1__ListResourcesResponse *listing, const char *path)
 {
     target t;
-    if (!find_target(cli, config, path, &t))
+    if (!find_target(cli, path, &t))
         return false;
     char *draft = assay_format(cli->arena, "%s.XXXXXX", t.path);
     int fd = mkstemp(draft);
@@ -82,8 +86,8 @@ static assay_exit run(assay_cli *cli)
     const char *output = cli->flags[ASSAY_FLAG_OUTPUT];
     Assay__V1__ListResourcesResponse *listing = assay_resources_list(cli, &project);
     bool ok = listing;
-    if (ok && output)
-        ok = save(cli, project.config, listing, output);
+    if (ok && output && strcmp(output, "-") != 0)
+        ok = save(cli, listing, output);
     else if (ok)
         assay_resources_write(cli, listing, false, stdout);
     assay_client_free_reply(listing);
@@ -98,7 +102,6 @@ const assay_command assay_snapshot_command = {
     .details =
         "Writes the columns of the named resources, or of all that the source has, as JSON.\n"
         "A saved snapshot is a source itself: assay check --source FILE.json PATH\n",
-    .flags =
-        ASSAY_TAKES(SOURCE) | ASSAY_TAKES(RESOURCE) | ASSAY_TAKES(OUTPUT) | ASSAY_TAKES(FORMAT),
+    .flags = ASSAY_TAKES(SOURCE) | ASSAY_TAKES(RESOURCE) | ASSAY_TAKES(OUTPUT),
     .run = run,
 };

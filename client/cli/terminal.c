@@ -12,7 +12,7 @@ typedef struct {
     size_t width;
 } glyph;
 
-static bool is_unsafe(int32_t code_point)
+bool assay_terminal_is_unsafe(int32_t code_point)
 {
     utf8proc_category_t category = utf8proc_category(code_point);
     return category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_CF ||
@@ -25,7 +25,7 @@ static glyph next_glyph(assay_str *text)
     int32_t code_point = assay_utf8_next(text);
     if (code_point == '\t')
         return (glyph){ASSAY_STR("    "), 4};
-    if (code_point < 0 || is_unsafe(code_point))
+    if (code_point < 0 || assay_terminal_is_unsafe(code_point))
         return (glyph){ASSAY_STR("\xef\xbf\xbd"), 1};
     return (glyph){{start, (size_t)(text->ptr - start)}, (size_t)utf8proc_charwidth(code_point)};
 }

@@ -6,8 +6,10 @@
 
 #include <stdio.h>
 
-/* Prints a tab as spaces, and U+FFFD for a stray byte or for a character that could move the
- * cursor, reorder the line or hide in it. */
+/* Whether a character could move the cursor, reorder the line or hide in it. */
+bool assay_terminal_is_unsafe(int32_t code_point);
+
+/* Prints a tab as spaces, and U+FFFD for a stray byte or an unsafe character. */
 void assay_terminal_print(FILE *stream, assay_str text);
 
 /* The columns that assay_terminal_print would fill. */
