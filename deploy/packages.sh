@@ -1,11 +1,15 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # The Debian packages that Assay is built from, and how the scripts install packages. Source this.
 
-# shellcheck disable=SC2034 # Read by the scripts that source this file.
 build_packages=(
     ca-certificates cmake curl gcc libc6-dev ninja-build pkg-config
     libgrpc-dev libmicrohttpd-dev libpq-dev libprotobuf-c-dev libprotobuf-dev libutf8proc-dev
     libuv1-dev libxxhash-dev libyajl-dev libyaml-dev protobuf-c-compiler protobuf-compiler
+    tzdata
+)
+test_packages=(
+    check postgresql python3-grpcio python3-jsonschema python3-protobuf python3-pytest python3-yaml
+    util-linux
 )
 
 as_root() {

@@ -17,13 +17,14 @@ static int count_rows(PGconn *connection, PGresult *result, ExecStatusType expec
     return rows;
 }
 
-const char assay_tool_usage[] = "URL SCHEMA TABLE COLUMN_COUNT SECONDS";
+const char assay_tool_usage[] = "URL RESOURCE COLUMN_COUNT SECONDS";
 
 void assay_tool_run(assay_arena *arena, char **args)
 {
-    const char *parameters[] = {args[1], args[2]};
-    const int count = ASSAY_COUNT_OF(parameters);
-    int columns = (int)assay_tool_number(args[3]);
+    assay_postgres_name name;
+    assay_postgres_name_init(&name, assay_str_of(args[1]));
+    const int count = ASSAY_POSTGRES_READINGS;
+    int columns = (int)assay_tool_number(args[2]);
 
     PGconn *connection = PQconnectdb(args[0]);
     if (PQstatus(connection) != CONNECTION_OK)
@@ -32,9 +33,10 @@ void assay_tool_run(assay_arena *arena, char **args)
                PQprepare(connection, "columns", assay_postgres_columns_sql, count, NULL),
                PGRES_COMMAND_OK);
 
-    assay_meter meter = assay_meter_start(arena, 0, assay_tool_number(args[4]), SIZE_MAX);
+    assay_meter meter = assay_meter_start(arena, 0, assay_tool_number(args[3]), SIZE_MAX);
     for (double began; assay_meter_begin_call(&meter, &began);) {
-        PGresult *result = PQexecPrepared(connection, "columns", count, parameters, NULL, NULL, 0);
+        PGresult *result =
+            PQexecPrepared(connection, "columns", count, name.readings, NULL, NULL, 0);
         int rows = count_rows(connection, result, PGRES_TUPLES_OK);
         if (rows != columns)
             errx(EXIT_FAILURE, "the query found %d columns, not %d", rows, columns);

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Installs what the tests need, builds, and runs the unit and end-to-end tests.
+#
+#   --all       also the tier that needs more than apt and npm: grpcurl, built with Go
+#   --sanitize  under ASan and UBSan
+#
+# Other arguments go to pytest. ASSAY_CORPUS names the folder of outside test sets, if there is one.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=deploy/packages.sh
+. deploy/packages.sh
+
+# The last release that Debian 12's Go can build.
+grpcurl=github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.8.7
+
+preset=debug
+pytest_arguments=()
+export ASSAY_BUILD=$PWD/build PATH=$PATH:$PWD/build/tools
+for argument in "$@"; do
+    case $argument in
+    --all) export ASSAY_ALL_TIERS=1 ;;
+    --sanitize) preset=sanitize ASSAY_BUILD=$PWD/build/sanitize ;;
+    *) pytest_arguments+=("$argument") ;;
+    esac
+done
+
+deploy/setup.sh
+install_packages "${test_packages[@]}"
+if [[ -v ASSAY_ALL_TIERS ]] && ! command -v grpcurl >/dev/null; then
+    command -v go >/dev/null || install_packages golang-go
+    GOBIN=$PWD/build/tools go install "$grpcurl"
+fi
+
+cmake --preset "$preset" --log-level=WARNING >/dev/null
+cmake --build --preset "$preset"
+ctest --preset "$preset" --parallel "$(nproc)"
+cd tests
+exec /usr/bin/python3 -m pytest "${pytest_arguments[@]}"
