@@ -99,6 +99,10 @@ static void record(checker *c, const assay_input *input, const Assay__V1__Docume
 {
     if (!*report->format && report->n_issues == 0) {
         c->findings.skipped++;
+        if (assay_config_source_of(c->project.config, document->name)) /* Likely meant as one. */
+            assay_cli_fail(c->cli,
+                           "skipping %s: it does not look like a definition; name it to see why",
+                           assay_cli_quote(c->cli, input->label));
         return;
     }
     c->findings.checked++;
