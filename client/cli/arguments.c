@@ -117,17 +117,17 @@ static const char *take_operand(assay_cli *cli)
     return *cli->operands.items++;
 }
 
-static bool find_command(assay_cli *cli, const char *name, const assay_command **command)
+/* NULL, with the cause reported, if there is none. */
+static const assay_command *find_command(assay_cli *cli, const char *name)
 {
     assay_closest closest = assay_closest_to(assay_str_of(name));
     for (size_t i = 0; commands[i]; i++) {
-        if (strcmp(name, commands[i]->name) == 0) {
-            *command = commands[i];
-            return true;
-        }
+        if (strcmp(name, commands[i]->name) == 0)
+            return commands[i];
         assay_closest_offer(&closest, assay_str_of(commands[i]->name));
     }
-    return fail_unknown(cli, "command", closest);
+    fail_unknown(cli, "command", closest);
+    return NULL;
 }
 
 static bool find_format(assay_cli *cli, const char *name)
@@ -168,8 +168,10 @@ bool assay_arguments_parse(assay_cli *cli, int argc, char **argv, const assay_co
         take_operand(cli);
         set_flag(cli, ASSAY_FLAG_HELP, NULL);
     }
-    return cli->operands.count == 0 ||
-           (find_command(cli, take_operand(cli), command) && suits(cli, *command));
+    if (cli->operands.count == 0)
+        return true;
+    *command = find_command(cli, take_operand(cli));
+    return *command && suits(cli, *command);
 }
 
 static void print_entry(const char *name, const char *value, const char *help)
