@@ -21,7 +21,7 @@ typedef struct {
 
 static bool fail_too_large(assay_cli *cli, const char *outcome, const char *path)
 {
-    return assay_cli_fail(cli, "%s %s: a definition is smaller than %d MiB", outcome,
+    return assay_cli_fail(cli, "%s %s: a definition must be under %d MiB", outcome,
                           assay_cli_quote(cli, path), ASSAY_MAX_BYTES >> 20);
 }
 

@@ -286,6 +286,7 @@ FAILURES = [
     ("check good.yaml --format xml", "write text or json"),
     ("check good.yaml --output x", "check takes no --output"),
     ("check absent.yaml", 'cannot read "absent.yaml"'),
+    ("check /dev/zero --source shop.schema.json", "must be under 16 MiB"),
     ("check good.yaml", "give --source"),
     ("check good.yaml --source absent/", "a path that exists"),
     ("check good.yaml --source other/a.json", "a.json:1:1: "),
