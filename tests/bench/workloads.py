@@ -25,9 +25,7 @@ class Workload:
     postgres_ddl: str = ""
 
     def snapshot(self) -> bytes:
-        keys = "name", "logical_type", "is_nullable", "is_primary_key"
-        columns = [{key: column[key] for key in keys} for column in self.columns]
-        return json.dumps({"resources": {self.resource: columns}}).encode()
+        return json.dumps({"resources": {self.resource: self.columns}}).encode()
 
 
 def recorded(name: str) -> Workload:
