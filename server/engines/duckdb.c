@@ -6,7 +6,9 @@
 #include <assert.h>
 #include <dlfcn.h>
 #include <duckdb.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define FUNCTIONS(X)              \
@@ -119,8 +121,11 @@ static bool start(assay_duckdb *db, const char *database, assay_error *error)
     if (ok && database)
         ok = api.set_config(config, "access_mode", "read_only") == DuckDBSuccess;
 
-    char *words = NULL;
-    ok = ok && api.open_ext(database, &db->database, config, &words) == DuckDBSuccess &&
+    /* Without the prefix, a SQLite file makes DuckDB load an extension from the user's home. */
+    char path[sizeof "duckdb:" + PATH_MAX], *words = NULL;
+    snprintf(path, sizeof path, "duckdb:%s", database ? database : "");
+    ok = ok &&
+         api.open_ext(database ? path : NULL, &db->database, config, &words) == DuckDBSuccess &&
          api.connect(db->database, &db->connection) == DuckDBSuccess;
     if (!ok)
         fail(error, words);

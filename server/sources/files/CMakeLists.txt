@@ -7,6 +7,7 @@ target_sources(assay_service PRIVATE
     jsonl.c
     layout.c
     lines.c
+    rows.c
     scan.c
     typing.c)
 target_include_directories(assay_service SYSTEM PRIVATE "${ASSAY_DUCKDB_DIR}")

@@ -1,45 +1,111 @@
-/* The columns of a CSV file: names from its header, and types from every cell below. */
+/* The columns of a CSV file: names from its header, and types from every cell below.
+ *
+ * Messages give positions and not names, because a header with faults may be a row after all. */
 #include "core/base/map.h"
 #include "server/sources/files/layout.h"
 #include "server/sources/files/typing.h"
 
 typedef struct {
-    assay_str name;
+    assay_str name; /* Empty in a margin or a spacer, which must hold no value. */
     assay_typing typing;
 } column;
 
-static bool is_blank(const assay_duckdb *db, size_t column_count)
+typedef struct {
+    assay_scan *scan;
+    assay_rows rows;
+    assay_row header, first;
+    ASSAY_VEC(column) columns;
+} table;
+
+static const assay_str total_labels[] = {
+    ASSAY_STR_INIT("total"),
+    ASSAY_STR_INIT("totals"),
+    ASSAY_STR_INIT("grand total"),
+};
+
+static bool read_header(table *t)
 {
-    for (size_t i = 0; i < column_count; i++)
-        if (assay_cell_trim(assay_duckdb_text(db, i)).len)
-            return false;
+    assay_arena *arena = t->scan->arena;
+    t->header = t->rows.row;
+    if (t->header.last_filled > ASSAY_MAX_FILE_COLUMNS)
+        return assay_scan_refuse(t->scan, t->header.line, "there are more than %d columns",
+                                 ASSAY_MAX_FILE_COLUMNS);
+    for (size_t i = 0; i < t->header.last_filled; i++)
+        ASSAY_PUSH(arena, t->columns,
+                   (column){.name = assay_copy(arena, assay_rows_cell(&t->rows, i))});
     return true;
 }
 
-static bool move_to_header(assay_scan *scan, const assay_layout *layout)
+static bool refuse_unnamed(table *t, size_t number)
 {
-    for (size_t filled = 0; assay_duckdb_next(scan->db, &scan->error);)
-        if (!is_blank(scan->db, layout->column_count) && filled++ == layout->title_count)
-            return true;
+    return assay_scan_refuse(t->scan, t->header.line,
+                             "column %zu has no name, but line %zu has a value in it", number,
+                             t->rows.row.line);
+}
+
+/* Empty fields may end the header or the rows, but every row must have as many as the others: one
+ * more may be a separator in a value, which moves the cells after it. */
+static bool check_shape(table *t)
+{
+    const assay_row *row = &t->rows.row, *header = &t->header;
+    if (!t->first.line)
+        t->first = *row;
+    if (row->last_filled > header->last_filled && row->last_filled <= header->fields)
+        return refuse_unnamed(t, row->last_filled);
+    const assay_row *model = assay_row_fits(row, header) ? &t->first : header;
+    return row->fields == model->fields ||
+           assay_scan_refuse(t->scan, row->line, "the row has %zu field%s, but %sline %zu has %zu",
+                             row->fields, row->fields == 1 ? "" : "s",
+                             model == header ? "the header on " : "", model->line, model->fields);
+}
+
+/* As where files were joined end to end. A lone column may well hold its own name. */
+static bool repeats_header(const table *t)
+{
+    for (size_t i = 0; i < t->columns.count; i++)
+        if (!assay_str_equal(assay_rows_cell(&t->rows, i), t->columns.items[i].name))
+            return false;
+    return t->header.filled > 1;
+}
+
+/* The label must be the first text in its column, since a name could be "Total" too. */
+static bool is_total(const table *t)
+{
+    for (size_t i = 0; i < ASSAY_COUNT_OF(total_labels); i++)
+        if (assay_str_equal_ignoring_case(assay_rows_cell(&t->rows, 0), total_labels[i]))
+            return !assay_typing_is_text(&t->columns.items[0].typing);
     return false;
 }
 
-static void read_cells(assay_scan *scan, const assay_layout *layout, column *columns)
+static bool add_cells(table *t)
 {
-    const char *from = assay_layout_sql(scan->arena, layout, assay_scan_file_sql(scan));
-    assay_duckdb *db = scan->db;
-    if (assay_duckdb_query(db, assay_format(scan->arena, "FROM %s", from), &scan->error) &&
-        move_to_header(scan, layout)) {
-        for (size_t i = 0; i < layout->column_count; i++)
-            columns[i].name = assay_copy(scan->arena, assay_cell_trim(assay_duckdb_text(db, i)));
-        while (assay_duckdb_next(db, &scan->error))
-            for (size_t i = 0; i < layout->column_count; i++)
-                assay_typing_add_cell(&columns[i].typing, assay_duckdb_text(db, i));
+    for (size_t i = 0; i < t->columns.count; i++) {
+        column *c = &t->columns.items[i];
+        assay_str cell = assay_rows_cell(&t->rows, i);
+        if (cell.len && !c->name.len)
+            return refuse_unnamed(t, i + 1);
+        assay_typing_add_cell(&c->typing, cell);
     }
-    /* DuckDB's own words may quote a row. */
-    if (scan->error.code == ASSAY_E_FAILED_PRECONDITION)
-        assay_scan_refuse(scan, 0, "DuckDB cannot read the file; a row may be longer than %d MiB",
-                          ASSAY_MAX_ROW_BYTES >> 20);
+    return true;
+}
+
+static bool read_rows(table *t)
+{
+    size_t total_line = 0;
+    while (assay_rows_next(&t->rows)) {
+        size_t line = t->rows.row.line;
+        if (!check_shape(t))
+            return false;
+        if (repeats_header(t))
+            return assay_scan_refuse(t->scan, line, "the row repeats the header; remove it");
+        total_line = is_total(t) ? line : 0;
+        if (!add_cells(t))
+            return false;
+    }
+    if (!t->scan->error.code && total_line)
+        assay_scan_refuse(t->scan, total_line,
+                          "the last row is a total, which sums would count again; remove it");
+    return !t->scan->error.code;
 }
 
 static bool is_year(assay_str name)
@@ -50,53 +116,47 @@ static bool is_year(assay_str name)
 
 /* Whether the header reads as one more row: it would turn no typed column into text. Years are the
  * exception, as they often head columns of numbers. */
-static bool is_data(const column *columns, size_t count)
+static bool is_header_data(const table *t)
 {
     bool has_value = false;
-    for (const column *c = columns; c < columns + count; c++) {
+    ASSAY_EACH (c, t->columns) {
         assay_typing typing = c->typing;
-        if (assay_typing_type(&typing).kind == ASSAY_STRING)
+        if (assay_typing_is_text(&typing))
             continue;
         assay_typing_add_cell(&typing, c->name);
-        if (assay_typing_type(&typing).kind == ASSAY_STRING)
+        if (assay_typing_is_text(&typing))
             return false;
-        has_value |= c->name.len && !is_year(c->name);
+        has_value |= !is_year(c->name);
     }
     return has_value;
 }
 
-/* Messages give positions, because a line with these faults may be a row after all. */
-static bool check_names(assay_scan *scan, const assay_layout *layout, column *columns)
+static bool give_columns(table *t)
 {
-    size_t line = layout->header_line;
-    if (is_data(columns, layout->column_count))
-        return assay_scan_refuse(scan, line,
+    assay_scan *scan = t->scan;
+    if (is_header_data(t))
+        return assay_scan_refuse(scan, t->header.line,
                                  "the header holds values like those below it; the table must "
                                  "start with a name for each column");
     assay_map seen = {0};
-    for (size_t i = 0; i < layout->column_count; i++) {
-        if (!columns[i].name.len)
-            return assay_scan_refuse(scan, line, "column %zu has no name", i + 1);
-        const column *earlier = assay_map_put(scan->arena, &seen, columns[i].name, &columns[i]);
+    ASSAY_EACH (c, t->columns) {
+        if (!c->name.len)
+            continue;
+        const column *earlier = assay_map_put(scan->arena, &seen, c->name, c);
         if (earlier)
-            return assay_scan_refuse(scan, line, "columns %td and %zu have the same name",
-                                     earlier - columns + 1, i + 1);
+            return assay_scan_refuse(scan, t->header.line, "columns %td and %td have the same name",
+                                     earlier - t->columns.items + 1, c - t->columns.items + 1);
+        ASSAY_PUSH(scan->arena, scan->columns,
+                   assay_typing_column(scan->arena, &c->typing, c->name));
     }
     return true;
 }
 
 static void read_separated(assay_scan *scan, char usual)
 {
-    assay_layout layout;
-    if (!assay_layout_find(scan, usual, &layout) || !assay_scan_connect(scan, layout.column_count))
-        return;
-    column *columns = ASSAY_NEW_ARRAY(scan->arena, column, layout.column_count);
-    read_cells(scan, &layout, columns);
-    if (scan->error.code || !check_names(scan, &layout, columns))
-        return;
-    for (const column *c = columns; c < columns + layout.column_count; c++)
-        ASSAY_PUSH(scan->arena, scan->columns,
-                   assay_typing_column(scan->arena, &c->typing, c->name));
+    table t = {.scan = scan, .rows.lines.scan = scan};
+    if (assay_layout_find_header(&t.rows, usual) && read_header(&t) && read_rows(&t))
+        give_columns(&t);
 }
 
 void assay_read_csv(assay_scan *scan)

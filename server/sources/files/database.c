@@ -103,20 +103,44 @@ static void describe(assay_scan *scan, const char *from, bool has_constraints)
     }
 }
 
+static bool open_db(assay_scan *scan, const char *database, const char *setup)
+{
+    assay_duckdb_options options = {.database = database, .setup = setup, .stop = scan->stop};
+    scan->db = assay_duckdb_open(&options, &scan->error);
+    return scan->db != NULL;
+}
+
 void assay_read_parquet(assay_scan *scan)
 {
-    if (!assay_scan_connect(scan, 0))
+    /* The descriptor's name is no glob, has no key=value folder to take for a column, and stays the
+     * file that was checked. */
+    const char *path = assay_format(scan->arena, "/proc/self/fd/%d", scan->fd);
+    if (open_db(scan, NULL, assay_format(scan->arena, "SET allowed_paths = ['%s']", path)))
+        describe(scan, assay_format(scan->arena, "FROM read_parquet('%s')", path), false);
+    blame(scan->arena, &scan->error, scan->resource->label, path);
+}
+
+/* DuckDB's words may quote a view's SQL, and so a value or a URL with a password in it. */
+static void hide_view_text(assay_error *error)
+{
+    assay_str words = assay_str_of(error->message);
+    if (error->code != ASSAY_E_FAILED_PRECONDITION ||
+        assay_str_starts_with(words, ASSAY_STR("Catalog Error")))
         return;
-    const char *file = assay_scan_file_sql(scan);
-    describe(scan, assay_format(scan->arena, "FROM read_parquet(%s)", file), false);
-    blame(scan->arena, &scan->error, scan->resource->label, file);
+    assay_fail(error, error->code, "%s",
+               assay_str_starts_with(words, ASSAY_STR("Permission Error"))
+                   ? "the view reads from outside the database; save its rows as a table"
+                   : "the view does not run on its own; query it in DuckDB to see why");
 }
 
 static void read_relation(assay_scan *scan, bool is_table)
 {
     const assay_resource *resource = scan->resource;
-    if (assay_scan_connect(scan, 0))
+    if (open_db(scan, resource->path, NULL)) {
         describe(scan, resource->table, is_table);
+        if (!is_table)
+            hide_view_text(&scan->error);
+    }
     blame(scan->arena, &scan->error, resource->label, resource->path);
 }
 

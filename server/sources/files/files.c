@@ -28,8 +28,8 @@ typedef struct {
 typedef struct {
     assay_description *listing; /* NULL before the first look. */
     assay_map entries;
-    assay_stamp stamp,
-        log_stamp; /* The second is of a database's write-ahead log, if it has one. */
+    assay_stamp stamp;
+    assay_stamp log_stamp; /* Of a database's write-ahead log, if it has one. */
 } snapshot;
 
 typedef struct {
@@ -73,13 +73,16 @@ static void list(assay_description *description, void *context)
     look *l = context;
     const char *path = l->files->path;
     assay_listing listing = {.arena = description->arena, .stop = &l->files->stop};
-    mode_t mode = l->found.stamp.stat.st_mode;
+    mode_t mode = l->found.stamp.stat.st_mode, log_mode = l->found.log_stamp.stat.st_mode;
+    const char *label = assay_quote(listing.arena, assay_str_of(assay_file_name(path)));
     if (S_ISDIR(mode))
         assay_list_folder(&listing, path);
     else if (!S_ISREG(mode))
         assay_fail(&listing.error, ASSAY_E_FAILED_PRECONDITION,
-                   "%s: neither a regular file nor a folder",
-                   assay_quote(listing.arena, assay_str_of(assay_file_name(path))));
+                   "%s: neither a regular file nor a folder", label);
+    else if (log_mode && !S_ISREG(log_mode)) /* DuckDB would wait on a pipe for ever. */
+        assay_fail(&listing.error, ASSAY_E_FAILED_PRECONDITION,
+                   "%s: its .wal file is not a regular file", label);
     else if (assay_is_database(path))
         assay_list_database(&listing, path, l->real_path);
     else
@@ -183,13 +186,14 @@ static assay_description *describe_table(assay_files *files, entry *e)
     return scan;
 }
 
-/* Leaves the lock while it scans. Returns NULL if the scan failed on a file that was changing,
- * since the fault may have been a half-written row. */
+/* Leaves the lock while it scans. Returns NULL if the file has gone since it was listed, or if the
+ * scan failed while it changed, since the fault may have been a half-written row. */
 static assay_description *describe_file(assay_files *files, entry *e)
 {
     const assay_resource *file = e->resource;
     assay_stamp before, after;
-    assay_stamp_take(file->path, &before);
+    if (assay_stamp_take(file->path, &before) == ENOENT)
+        return NULL;
     if (e->kept && assay_stamp_holds(&e->stamp, &before))
         return assay_description_retain(e->kept);
 

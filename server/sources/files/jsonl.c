@@ -139,12 +139,22 @@ static bool feed(reader *r, assay_str text)
     return yajl_parse(r->parser, (const unsigned char *)text.ptr, text.len) == yajl_status_ok;
 }
 
+/* Says where and why, and quotes nothing. */
+static bool refuse_syntax(reader *r)
+{
+    unsigned char *words = yajl_get_error(r->parser, 0, NULL, 0);
+    const char *cause = words ? (const char *)words : "";
+    assay_scan_refuse(r->scan, r->lines.number, "the JSON is not valid near byte %zu (%.*s)",
+                      ASSAY_MAX(yajl_get_bytes_consumed(r->parser), 1), (int)strcspn(cause, ".\n"),
+                      cause);
+    yajl_free_error(r->parser, words);
+    return false;
+}
+
 static bool parse_line(reader *r)
 {
     if (!feed(r, r->lines.text))
-        return !r->scan->error.code &&
-               assay_scan_refuse(r->scan, r->lines.number, "the JSON is not valid near byte %zu",
-                                 ASSAY_MAX(yajl_get_bytes_consumed(r->parser), 1));
+        return !r->scan->error.code && refuse_syntax(r);
     /* The line end finishes a token that the parser may be holding back. */
     if (feed(r, ASSAY_STR("\n")) && r->depth == 0)
         return true;

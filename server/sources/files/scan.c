@@ -8,33 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* DuckDB's memory limit. It holds on to what it has read of a CSV file until it gets there. */
-enum {
-    BASE_KIB = 192 << 10,
-    COLUMN_KIB = 192,
-};
-
-/* The descriptor's name is no glob, has no key=value folder to take for a column, and stays the
- * file that was checked. */
-const char *assay_scan_file_sql(assay_scan *scan)
-{
-    return assay_format(scan->arena, "'/proc/self/fd/%d'", scan->fd);
-}
-
-bool assay_scan_connect(assay_scan *scan, size_t column_count)
-{
-    const assay_resource *resource = scan->resource;
-    assay_duckdb_options options = {.stop = scan->stop};
-    if (resource->table)
-        options.database = resource->path;
-    else
-        options.setup =
-            assay_format(scan->arena, "SET memory_limit = '%zuKiB'; SET allowed_paths = [%s]",
-                         BASE_KIB + column_count * COLUMN_KIB, assay_scan_file_sql(scan));
-    scan->db = assay_duckdb_open(&options, &scan->error);
-    return scan->db != NULL;
-}
-
 bool assay_scan_refuse(assay_scan *scan, size_t line, const char *format, ...)
 {
     assay_error cause;

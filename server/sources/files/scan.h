@@ -32,7 +32,7 @@ struct assay_scan {
     const atomic_bool *stop;
     assay_arena *arena;
     int fd;           /* Of a regular file. A database is opened by DuckDB alone. */
-    assay_duckdb *db; /* After assay_scan_connect. */
+    assay_duckdb *db; /* If the reader opened one. */
     ASSAY_VEC(assay_column) columns;
     assay_error error;
 };
@@ -41,12 +41,6 @@ assay_reader assay_read_csv, assay_read_tsv, assay_read_jsonl, assay_read_parque
 
 /* Blocks, or fails as canceled once `stop` is set. The caller owns one reference. */
 assay_description *assay_scan_resource(const assay_resource *resource, const atomic_bool *stop);
-
-/* The name under which DuckDB may read the file, as SQL. */
-const char *assay_scan_file_sql(assay_scan *scan);
-
-/* Opens `db` for this file alone, with memory to stream rows of so many columns. */
-bool assay_scan_connect(assay_scan *scan, size_t column_count);
 
 /* Fails with failed_precondition, at a line of the file, or at none if `line` is 0. Rows are
  * private: the message must not quote one. */

@@ -193,7 +193,12 @@ static size_t type_index(const assay_typing *typing)
     return !typing->kinds || is_too_wide ? ASSAY_COUNT_OF(types) - 1 : i;
 }
 
-assay_type assay_typing_type(const assay_typing *typing)
+bool assay_typing_is_text(const assay_typing *typing)
+{
+    return types[type_index(typing)].kind == ASSAY_STRING;
+}
+
+static assay_type type_of(const assay_typing *typing)
 {
     assay_kind kind = types[type_index(typing)].kind;
     if (kind != ASSAY_DECIMAL)
@@ -206,7 +211,7 @@ assay_type assay_typing_type(const assay_typing *typing)
 
 assay_column assay_typing_column(assay_arena *arena, const assay_typing *typing, assay_str name)
 {
-    assay_type type = assay_typing_type(typing);
+    assay_type type = type_of(typing);
     const char *native = types[type_index(typing)].native;
     if (type.kind == ASSAY_DECIMAL)
         native = assay_format(arena, "%s(%d,%d)", native, type.precision, type.scale);

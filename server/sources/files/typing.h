@@ -24,7 +24,8 @@ static inline void assay_typing_add_kind(assay_typing *typing, assay_kind kind)
     typing->kinds |= ASSAY_ONLY(kind);
 }
 
-assay_type assay_typing_type(const assay_typing *typing);
+/* Whether the column would be a string, as one with no values is. */
+bool assay_typing_is_text(const assay_typing *typing);
 
 /* Borrows `name`. The native type is the one to cast the trimmed text to, in DuckDB. */
 assay_column assay_typing_column(assay_arena *arena, const assay_typing *typing, assay_str name);

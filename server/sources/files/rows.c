@@ -1,0 +1,124 @@
+/* Splits lines into cells, as RFC 4180 does, but with spaces allowed around a cell.
+ *
+ * DuckDB's reader cannot judge a file. Its strict mode refuses harmless ones (a line of spaces,
+ * mixed line ends), its lenient mode drops cells silently, and its errors quote rows. */
+#include "server/sources/files/rows.h"
+
+#include "server/sources/files/typing.h"
+
+static assay_str take_until(assay_str *text, char mark)
+{
+    const char *found = memchr(text->ptr, mark, text->len);
+    assay_str taken = {text->ptr, found ? (size_t)(found - text->ptr) : text->len};
+    *text = assay_str_from(*text, taken.len);
+    return taken;
+}
+
+static size_t take_spaces(assay_str *text)
+{
+    size_t count = 0;
+    while (count < text->len && text->ptr[count] == ' ')
+        count++;
+    *text = assay_str_from(*text, count);
+    return count;
+}
+
+/* Takes a field from its opening quote to its closing one, on whichever line that is. */
+static bool take_quoted(assay_rows *rows, assay_str *rest)
+{
+    assay_scan *scan = rows->lines.scan;
+    size_t line = rows->lines.number;
+    for (*rest = assay_str_from(*rest, 1);;) {
+        assay_buf_add(&rows->text, take_until(rest, '"'));
+        if (assay_str_starts_with(*rest, ASSAY_STR("\"\""))) {
+            assay_buf_add_char(&rows->text, '"');
+            *rest = assay_str_from(*rest, 2);
+        } else if (rest->len) {
+            *rest = assay_str_from(*rest, 1);
+            return true;
+        } else if (rows->text.count > ASSAY_MAX_ROW_BYTES) {
+            return assay_scan_refuse(scan, line, "a quote opens and is not closed within %d MiB",
+                                     ASSAY_MAX_ROW_BYTES >> 20);
+        } else if (assay_lines_next(&rows->lines)) {
+            assay_buf_add_char(&rows->text, '\n');
+            *rest = rows->lines.text;
+        } else {
+            return !scan->error.code &&
+                   assay_scan_refuse(scan, line, "a quote opens and is not closed");
+        }
+    }
+}
+
+/* Takes one field, and stops at the separator after it or the end of the row. */
+static bool take_field(assay_rows *rows, assay_str *rest)
+{
+    assay_scan *scan = rows->lines.scan;
+    assay_row *row = &rows->row;
+    size_t spaces = take_spaces(rest), line = rows->lines.number;
+    row->fields++;
+    row->is_prose = row->fields > 1 && spaces > 0 && (row->fields == 2 || row->is_prose);
+    if (!rest->len || rest->ptr[0] != '"') {
+        assay_buf_add(&rows->text, take_until(rest, rows->separator));
+        return true;
+    }
+    if (spaces > 1) /* DuckDB would take the quote for text. */
+        return assay_scan_refuse(
+            scan, line, "field %zu has more than one space before its opening quote", row->fields);
+    if (!take_quoted(rows, rest))
+        return false;
+    take_spaces(rest);
+    return !rest->len || rest->ptr[0] == rows->separator ||
+           assay_scan_refuse(scan, line,
+                             "field %zu goes on after its closing quote; a quote inside quotes is "
+                             "written twice",
+                             row->fields);
+}
+
+static assay_str text_between(const assay_rows *rows, size_t start, size_t end)
+{
+    return start < end ? assay_cell_trim((assay_str){rows->text.items + start, end - start})
+                       : ASSAY_STR("");
+}
+
+static bool take_row(assay_rows *rows)
+{
+    assay_row *row = &rows->row;
+    rows->text.count = rows->ends.count = 0;
+    for (assay_str rest = rows->lines.text;; rest = assay_str_from(rest, 1)) {
+        size_t start = rows->text.count;
+        if (!take_field(rows, &rest))
+            return false;
+        if (rows->ends.count < ASSAY_MAX_FILE_COLUMNS)
+            ASSAY_PUSH(rows->text.arena, rows->ends, rows->text.count);
+        if (text_between(rows, start, rows->text.count).len) {
+            row->filled++;
+            row->last_filled = row->fields;
+        }
+        if (!rest.len)
+            return true;
+    }
+}
+
+void assay_rows_rewind(assay_rows *rows, char separator)
+{
+    assay_lines_rewind(&rows->lines);
+    rows->separator = separator;
+    rows->text.arena = rows->lines.scan->arena;
+}
+
+bool assay_rows_next(assay_rows *rows)
+{
+    for (bool follows_blank = false; assay_lines_next(&rows->lines); follows_blank = true) {
+        rows->row = (assay_row){.line = rows->lines.number, .follows_blank = follows_blank};
+        if (!take_row(rows))
+            return false;
+        if (rows->row.filled)
+            return true;
+    }
+    return false;
+}
+
+assay_str assay_rows_cell(const assay_rows *rows, size_t index)
+{
+    return text_between(rows, index ? rows->ends.items[index - 1] : 0, rows->ends.items[index]);
+}
