@@ -1,9 +1,11 @@
 /* PostgreSQL as a source: a few sessions, each running one catalog query at a time.
  *
  * The thread that has a fetch sends its query, which saves a hop, and the loop reads the result. A
- * new session is dialled by a worker, because libpq blocks on name resolution. */
+ * new session is dialled by a worker, because libpq blocks on name resolution. Dials take turns,
+ * because logins that overlap count against each other under a role's CONNECTION LIMIT. */
 #include "server/sources/driver.h"
 
+#include "server/base/clock.h"
 #include "server/sources/postgres/catalog.h"
 #include "server/sources/postgres/dial.h"
 
@@ -14,7 +16,10 @@
 
 enum {
     /* By then all who waited for a fetch have met their own deadlines. */
-    GIVE_UP_MS = ASSAY_READ_TIMEOUT_MS + 1000
+    GIVE_UP_MS = ASSAY_READ_TIMEOUT_MS + 1000,
+
+    /* How long a dial that is slow, or was refused, holds back the next. */
+    DIAL_GAP_MS = 1000,
 };
 
 typedef struct pool pool;
@@ -25,7 +30,7 @@ typedef struct session {
         DIALLING, /* A worker has it. */
         DIALLED,  /* The loop is yet to watch it, or to learn that it failed. */
         OPEN,
-        PARKED, /* The server would take no more, so its fetch waits for an open session. */
+        PARKED, /* Its fetch waits for an idle session, or for its turn to dial. */
     } state;
     assay_fetch *fetch; /* NULL while it is idle. */
     PGconn *pg;
@@ -46,8 +51,9 @@ struct pool {
     const assay_connection *connection;
     assay_workers diallers;
     uv_async_t has_dialled;
-    pthread_mutex_t lock; /* Guards the sessions, and is held to set `stop`. */
+    pthread_mutex_t lock; /* Guards what follows, though `stop` may be read without it. */
     LIST_HEAD(, session) sessions;
+    uint64_t next_dial_ms;
     atomic_bool stop;
 };
 
@@ -72,14 +78,27 @@ static void send_query(session *s, assay_fetch *fetch)
         shutdown(s->fd, SHUT_RDWR);
 }
 
-/* Under the lock. */
+/* Under the lock. The oldest session in this state. */
 static session *find(pool *p, unsigned state)
 {
-    session *s;
+    session *s, *found = NULL;
     LIST_FOREACH (s, &p->sessions, link)
         if (s->state == state)
-            break;
-    return s;
+            found = s;
+    return found;
+}
+
+/* Under the lock. Whether no session is idle, and it is too soon to dial another. */
+static bool must_park(pool *p)
+{
+    bool has_busy = false;
+    session *s;
+    LIST_FOREACH (s, &p->sessions, link) {
+        if (!s->fetch)
+            return false;
+        has_busy |= s->state != PARKED;
+    }
+    return has_busy && assay_now_ms() < p->next_dial_ms;
 }
 
 static void free_session(uv_handle_t *poll)
@@ -102,12 +121,12 @@ static assay_fetch *end_session(session *s)
     return fetch;
 }
 
-/* On the loop's thread. Gives the parked fetches another try. */
+/* On the loop's thread. Starts the parked fetches that can start. */
 static void unpark(pool *p)
 {
     for (;;) {
         pthread_mutex_lock(&p->lock);
-        session *s = find(p, PARKED);
+        session *s = must_park(p) ? NULL : find(p, PARKED);
         if (s)
             LIST_REMOVE(s, link);
         pthread_mutex_unlock(&p->lock);
@@ -197,6 +216,7 @@ static bool watch(session *s)
 /* Under the lock. False if the session's fetch must fail. */
 static bool settle(session *s)
 {
+    s->pool->next_dial_ms = 0;
     if (s->pg && watch(s)) {
         s->state = OPEN;
         send_query(s, s->fetch);
@@ -205,6 +225,7 @@ static bool settle(session *s)
     if (!find(s->pool, OPEN))
         return false;
     s->state = PARKED;
+    s->pool->next_dial_ms = assay_now_ms() + DIAL_GAP_MS;
     return true;
 }
 
@@ -223,6 +244,7 @@ static void on_dialled(uv_async_t *has_dialled)
         pthread_mutex_lock(&p->lock);
     }
     pthread_mutex_unlock(&p->lock);
+    unpark(p);
 }
 
 static void dial(assay_task *task)
@@ -249,11 +271,16 @@ static bool assign(pool *p, assay_fetch *fetch)
         }
     }
     s = malloc(sizeof *s);
-    if (s)
-        *s = (session){.pool = p, .state = DIALLING, .fetch = fetch, .dial.run = dial};
-    if (!s || !assay_workers_submit(&p->diallers, &s->dial)) {
-        free(s);
+    if (!s)
         return false;
+    *s = (session){.pool = p, .state = PARKED, .fetch = fetch, .dial.run = dial};
+    if (!must_park(p)) {
+        if (!assay_workers_submit(&p->diallers, &s->dial)) {
+            free(s);
+            return false;
+        }
+        s->state = DIALLING;
+        p->next_dial_ms = assay_now_ms() + DIAL_GAP_MS;
     }
     LIST_INSERT_HEAD(&p->sessions, s, link);
     return true;
