@@ -55,6 +55,17 @@ static const assay_connection *connection_of(assay_job *job, const Assay__V1__Do
     return assay_job_connection(job, by_pattern ? by_pattern : id);
 }
 
+/* A definition may name the resource "". No source has one, and asking for it gives the list. */
+static assay_need *need_input(assay_job *job, const assay_connection *connection, assay_str name)
+{
+    assay_need *need = assay_job_need(job, connection, name);
+    if (name.len)
+        return need;
+    assay_need *missing = ASSAY_NEW(job->arena, assay_need);
+    *missing = (assay_need){.connection = connection, .resource = name, .instead = need};
+    return missing;
+}
+
 static bool parse_document(assay_job *job, const Assay__V1__Document *given, document *out)
 {
     const Assay__V1__CheckRequest *request = job->request;
@@ -78,7 +89,7 @@ static bool parse_document(assay_job *job, const Assay__V1__Document *given, doc
         return false;
     out->needs = ASSAY_NEW_ARRAY(job->arena, assay_need *, out->definition->inputs.count);
     for (size_t i = 0; i < out->definition->inputs.count; i++)
-        out->needs[i] = assay_job_need(job, connection, out->definition->inputs.items[i].name);
+        out->needs[i] = need_input(job, connection, out->definition->inputs.items[i].name);
     return true;
 }
 
