@@ -50,6 +50,18 @@ static const char *path_of(loader *l, const assay_node *node, const char *what)
     return assay_format(l->diag.arena, "%.*s/%s", (int)(slash - l->path), l->path, path);
 }
 
+/* Errors quote this name to callers, so refuse what is more likely to be the secret itself. */
+static const char *variable_of(loader *l, const assay_node *node, const char *what)
+{
+    const char *name = text_of(l, node, what);
+    if (name && (assay_ascii_is_digit(*name) || name[strspn(name, ASSAY_LETTERS_AND_DIGITS "_")]))
+        refuse(l, node,
+               assay_format(l->diag.arena,
+                            "%s must be the name of an environment variable, such as SHOP_SECRET",
+                            what));
+    return name;
+}
+
 static assay_entries entries_of(loader *l, const assay_field *field)
 {
     if (!is_given(field->value) ||
@@ -77,7 +89,7 @@ static assay_secret secret_of(loader *l, const assay_field *env, const assay_fie
         refuse(l, file->key,
                assay_format(l->diag.arena, "give %s or %s, but not both", env->name, file->name));
     else if (env->key)
-        secret.env = text_of(l, env->value, env->name);
+        secret.env = variable_of(l, env->value, env->name);
     else if (file->key)
         secret.file = path_of(l, file->value, file->name);
     return secret;

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#define LETTERS_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-
 const char *assay_setting_listen(assay_config *config, const char *address)
 {
     const char *wrong =
@@ -44,6 +42,9 @@ const char *assay_setting_id(const assay_config *config, const char *id)
 static bool has_stray_at(const char *authority)
 {
     const char *rest = authority + strcspn(authority, "@/");
+    const char *parameter = strstr(authority, "password=");
+    if (*rest == '@' && parameter && parameter < rest) /* As in HOST?password=a@b. */
+        return true;
     if (*rest == '@')
         rest++;
     return rest[strcspn(rest, "@?")] == '@';
@@ -51,7 +52,7 @@ static bool has_stray_at(const char *authority)
 
 const char *assay_setting_url(assay_arena *arena, assay_connection *connection, const char *url)
 {
-    size_t length = strspn(url, LETTERS_AND_DIGITS "+-.");
+    size_t length = strspn(url, ASSAY_LETTERS_AND_DIGITS "+-.");
     if (length == 0 || strncmp(url + length, "://", 3) != 0)
         return "a URL starts with its scheme, as in postgresql://USER@HOST/DATABASE";
     connection->kind = ASSAY_SOURCE_UNREADABLE;

@@ -5,6 +5,8 @@
 
 #include "server/config/config.h"
 
+#define ASSAY_LETTERS_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
 const char *assay_setting_listen(assay_config *config, const char *address);
 
 /* Whether a new connection may have this id. */
