@@ -12,8 +12,7 @@ enum {
     MAX_STREAMS_PER_CONNECTION = 1024,
     GRACE_SECONDS = 1,
 
-    /* gRPC buffers a whole message before it applies the limit on size, so this is the real bound.
-     */
+    /* The real bound: gRPC buffers a whole message before it applies the limit on size. */
     MAX_BUFFERED_BYTES = 1 << 30,
 };
 

@@ -190,8 +190,7 @@ static void add_headers(const exchange *e, struct MHD_Response *response)
     MHD_add_response_header(response, "Access-Control-Max-Age", "7200");
 }
 
-/* The body lives in the exchange or its call, and libmicrohttpd completes those after sending it.
- */
+/* The body lives in the exchange or its call, which libmicrohttpd completes after sending it. */
 static enum MHD_Result respond(exchange *e)
 {
     if (!e->reply.status && !attempt(e, wrap))

@@ -12,8 +12,7 @@ typedef struct {
     assay_source *sources[]; /* One for each connection, in order. */
 } assay_service;
 
-/* Call before the loop runs. Opens
- * no source. `config` must outlive the service. NULL on failure. */
+/* Call before the loop runs. Opens no source. `config` must outlive it. NULL on failure. */
 assay_service *assay_service_new(uv_loop_t *loop, const assay_config *config, assay_error *error);
 
 /* On the loop's thread. Calls that wait for a source fail, now and from now on, and the service

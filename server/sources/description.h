@@ -13,8 +13,7 @@
 
 typedef struct assay_description {
     assay_arena *arena;
-    struct assay_description
-        *whole; /* Of one that lives in another's arena, and shares its count. */
+    struct assay_description *whole; /* If it lives in another's arena, and shares its count. */
     atomic_size_t references;
     assay_error error; /* ASSAY_E_NOT_FOUND means that the source has no such resource. */
     assay_schema schema;
