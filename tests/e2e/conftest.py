@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import ROOT, Daemon, Postgres, column
+from protocols import PROTOCOLS
 
 ORDERS = [
     column("id", "int64", key=True),
@@ -71,3 +72,9 @@ def grpcurl():
         assert not os.environ.get("ASSAY_ALL_TIERS"), "grpcurl is not on the PATH"
         pytest.skip("grpcurl is not on the PATH; tests/run.sh --all installs it")
     return path
+
+
+@pytest.fixture(params=PROTOCOLS.values(), ids=list(PROTOCOLS))
+def protocol(request):
+    """Runs a test once for each way to make a call."""
+    return request.param

@@ -270,3 +270,29 @@ class Postgres:
         self.sql(f"CREATE DATABASE {name} {options}")
         self.sql(statements, name)
         return name
+
+
+def refusal(call, *args, **options):
+    """The error of a call that must fail."""
+    try:
+        reply = call(*args, **options)
+    except RefusalError as error:
+        return error
+    raise AssertionError(f"it was answered: {str(reply)[:1000]}")
+
+
+def assayd(*args, cwd=None, env=None):
+    """Runs a daemon that is expected to end by itself."""
+    return subprocess.run(
+        [ASSAYD, *map(str, args)],
+        cwd=cwd,
+        env={**ENVIRONMENT, **(env or {})},
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
+    )
+
+
+def names(items):
+    return [item["name"] for item in items]
