@@ -246,12 +246,18 @@ def read_in_parallel(daemon, source=""):
     assert found == [[table] for table in tables]
 
 
-def test_a_role_with_one_connection_serves_parallel_calls(start, postgres, simple):
-    roles = [f"lone{i}" for i in range(5)]  # Each is a cold start, where logins could collide.
-    postgres.sql("".join(f"CREATE ROLE {r} LOGIN PASSWORD 'a' CONNECTION LIMIT 1;" for r in roles))
-    daemon = start(*(f"{role}={postgres.url(simple, f'{role}:a')}" for role in roles))
-    for role in roles:
-        read_in_parallel(daemon, role)
+@pytest.mark.parametrize("login_seconds", [0, 2])
+def test_a_role_with_one_connection_serves_parallel_calls(start, postgres, simple, login_seconds):
+    role = f"lone{login_seconds}"
+    postgres.sql(f"CREATE ROLE {role} LOGIN PASSWORD 'a' CONNECTION LIMIT 1")
+    url = postgres.url(simple, f"{role}:a") + f"?options=-cpost_auth_delay%3D{login_seconds}"
+    read_in_parallel(start(f"a={url}"))
+
+
+def test_a_role_with_no_connection_to_spare_is_unavailable(start, postgres, simple):
+    postgres.sql("CREATE ROLE shut_out LOGIN PASSWORD 'a' CONNECTION LIMIT 0")
+    error = refusal(read_in_parallel, start(f"a={postgres.url(simple, 'shut_out:a')}"))
+    assert error.code == "unavailable" and "too many connections" in error.message
 
 
 def test_it_reconnects_after_a_restart(start, postgres, simple):

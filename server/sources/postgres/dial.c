@@ -34,6 +34,11 @@ static bool is_refusal(PGconn *pg, const char *message)
            strstr(message, ":  42501: ");
 }
 
+bool assay_postgres_is_full(const assay_error *error)
+{
+    return strstr(error->message, ":  53300: ");
+}
+
 static bool fail_as(dial *d, assay_error_code code)
 {
     const char *message = PQerrorMessage(d->pg);

@@ -15,4 +15,7 @@
 PGconn *assay_postgres_dial(const assay_connection *connection, uint64_t deadline_ms,
                             const atomic_bool *stop, assay_error *error);
 
+/* Whether a dial failed because the role, the database or the server takes no more connections. */
+bool assay_postgres_is_full(const assay_error *error);
+
 #endif

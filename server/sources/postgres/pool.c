@@ -213,6 +213,16 @@ static bool watch(session *s)
     return assay_fail(&s->error, ASSAY_E_RESOURCE_EXHAUSTED, "too many files are open");
 }
 
+/* Under the lock. */
+static bool has_other_dial(const session *s)
+{
+    const session *other;
+    LIST_FOREACH (other, &s->pool->sessions, link)
+        if (other != s && (other->state == DIALLING || other->state == DIALLED))
+            return true;
+    return false;
+}
+
 /* Under the lock. False if the session's fetch must fail. */
 static bool settle(session *s)
 {
@@ -222,7 +232,9 @@ static bool settle(session *s)
         send_query(s, s->fetch);
         return true;
     }
-    if (!find(s->pool, OPEN))
+    /* The one place that the server has may be going to a slower dial. */
+    bool has_rival = assay_postgres_is_full(&s->error) && has_other_dial(s);
+    if (!has_rival && !find(s->pool, OPEN))
         return false;
     s->state = PARKED;
     s->pool->next_dial_ms = assay_now_ms() + DIAL_GAP_MS;
