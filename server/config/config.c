@@ -115,19 +115,40 @@ static bool part_matches(assay_str pattern, assay_str name)
            0;
 }
 
-/* As a shell does, where ** stands for any number of folders. */
+static assay_str first_part(const char *path)
+{
+    return (assay_str){path, strcspn(path, "/")};
+}
+
+/* NULL after the last. */
+static const char *next_part(const char *path)
+{
+    const char *slash = strchr(path, '/');
+    return slash ? slash + 1 : NULL;
+}
+
+/* As a shell does, where ** stands for any number of folders. Only the latest ** ever needs to take
+ * more of them, so the time is linear in the path, which a caller chooses. */
 static bool path_matches(const char *pattern, const char *path)
 {
-    assay_str glob = {pattern, strcspn(pattern, "/")}, name = {path, strcspn(path, "/")};
-    const char *more_globs = pattern[glob.len] ? pattern + glob.len + 1 : NULL;
-    const char *more_names = path[name.len] ? path + name.len + 1 : NULL;
-    if (assay_str_is(glob, "**"))
-        return !more_globs || path_matches(more_globs, path) ||
-               (more_names && path_matches(pattern, more_names));
-    if (!part_matches(glob, name))
-        return false;
-    return more_globs && more_names ? path_matches(more_globs, more_names)
-                                    : !more_globs && !more_names;
+    const char *after_stars = NULL, *tried_from = path;
+    while (path) {
+        if (pattern && assay_str_is(first_part(pattern), "**")) {
+            pattern = after_stars = next_part(pattern);
+            tried_from = path;
+            if (!pattern)
+                return true;
+        } else if (pattern && part_matches(first_part(pattern), first_part(path))) {
+            pattern = next_part(pattern);
+            path = next_part(path);
+        } else if (after_stars) {
+            pattern = after_stars;
+            path = tried_from = next_part(tried_from);
+        } else {
+            return false;
+        }
+    }
+    return !pattern;
 }
 
 const char *assay_config_source_of(const assay_config *config, const char *path)

@@ -187,7 +187,8 @@ def two_sources(tmp_path_factory):
         (folder / f"{name}.json").write_text(json.dumps({"resources": resources}))
     (folder / "assay.yaml").write_text(
         "connections: {a: {schema: a.json}, b: {schema: b.json}}\n"
-        'files: {"./t/*.yaml": {source: a}, "t/**/*.y*ml": {source: b}}\n'
+        'files: {"./t/*.yaml": {source: a}, "t/**/*.y*ml": {source: b},\n'
+        '  "**/v/**/v/**/v/**/w/**": {source: a}}\n'
     )
     daemon = Daemon(cwd=folder)
     yield daemon
@@ -203,6 +204,10 @@ def two_sources(tmp_path_factory):
         ("t/x.yaml", "b", "", "b"),
         ("t/x.yml", "b", "a", "a"),
         ("u/t/x.yaml", "", "", None),
+        ("t", "", "", None),
+        ("u/v/v/u/v/w/x/y", "", "", "a"),
+        ("v/v/v/w", "", "", None),
+        pytest.param("v/" * 2000, "", "", None, id="many ways to fail"),
     ],
 )
 def test_which_source_a_document_gets(two_sources, name, of_request, of_document, source):
