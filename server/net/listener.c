@@ -12,6 +12,9 @@ enum {
     GREETING_MS = 30000,
     REST_MS = 100, /* After a failed accept, which would otherwise fail again at once. */
     ACCEPTS_PER_TURN = 64,
+
+    /* How TLS opens. As HTTP it is a line with no end, and the client would wait for minutes. */
+    TLS_HANDSHAKE = 0x16,
 };
 
 /* How HTTP/2 opens. No method of HTTP/1.1 starts so. */
@@ -63,7 +66,8 @@ static void on_greeting(uv_poll_t *poll, int status, int events)
     char greeting[sizeof preface];
     int fd = dismiss(n);
     set_option(fd, SOL_SOCKET, SO_RCVLOWAT, 1);
-    if (status != 0 || recv(fd, greeting, sizeof greeting, MSG_PEEK) != sizeof greeting)
+    if (status != 0 || recv(fd, greeting, sizeof greeting, MSG_PEEK) != sizeof greeting ||
+        greeting[0] == TLS_HANDSHAKE)
         close(fd);
     else if (memcmp(greeting, preface, sizeof preface) == 0)
         assay_grpc_adopt(n->listener->grpc, fd);
@@ -135,7 +139,8 @@ bool assay_address_resolve(const assay_config *config, assay_address *out, assay
         return assay_fail(error, ASSAY_E_INVALID_ARGUMENT, "cannot listen on %s: %s", config->host,
                           gai_strerror(failure));
     const struct addrinfo *chosen = found; /* Of a name's addresses, more clients reach IPv4. */
-    for (const struct addrinfo *a = found; a && chosen->ai_family != AF_INET; a = a->ai_next)
+    for (const struct addrinfo *a = found->ai_next; a && chosen->ai_family != AF_INET;
+         a = a->ai_next)
         if (a->ai_family == AF_INET)
             chosen = a;
     *out = (assay_address){.length = chosen->ai_addrlen};

@@ -295,18 +295,24 @@ def test_mutated_requests_get_a_sound_reply_or_a_callers_error(daemon, form):
         b"GET /" + b"a" * MIB,
         b"POST / HTTP/1.1\r\nContent-Length: -1\r\n\r\n",
         b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n",
-        b"GE",
     ],
-    ids=["TLS", "bad frame", "bad preface", "long line", "bad length", "bad chunk", "two bytes"],
+    ids=["TLS", "bad frame", "bad preface", "long line", "bad length", "bad chunk"],
 )
 def test_a_connection_that_speaks_nonsense_is_closed(daemon, opening):
     with socket.create_connection(("127.0.0.1", daemon.port), timeout=20) as caller:
         with suppress(OSError):  # It may be closed already.
             caller.sendall(opening)
-            caller.shutdown(socket.SHUT_WR)
         with suppress(ConnectionResetError):
             while caller.recv(65536):
                 pass
+
+
+def test_a_connection_that_ends_within_its_greeting_is_closed(daemon):
+    with socket.create_connection(("127.0.0.1", daemon.port), timeout=20) as caller:
+        caller.sendall(b"GE")
+        caller.shutdown(socket.SHUT_WR)
+        with suppress(ConnectionResetError):
+            assert caller.recv(1) == b""
 
 
 def test_it_recovers_after_running_out_of_descriptors(start, snapshot):
