@@ -25,8 +25,7 @@ static void on_handle_closed(uv_handle_t *handle)
 
 static void finish_closing(assay_http *http)
 {
-    uv_handle_t *handles[] = {(uv_handle_t *)&http->poll, (uv_handle_t *)&http->timer,
-                              (uv_handle_t *)&http->sweep, (uv_handle_t *)&http->wake};
+    void *handles[] = {&http->poll, &http->timer, &http->sweep, &http->wake};
     http->open_handles = ASSAY_COUNT_OF(handles);
     for (size_t i = 0; i < ASSAY_COUNT_OF(handles); i++)
         uv_close(handles[i], on_handle_closed);

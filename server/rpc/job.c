@@ -24,9 +24,9 @@ static const char *list_connections(assay_job *job)
 const assay_connection *assay_job_connection(assay_job *job, const char *id)
 {
     const assay_config *config = job->config;
-    const assay_connection *connection = !*id && config->connections.count == 1
-                                             ? config->connections.items
-                                             : assay_config_find(config, assay_str_of(id));
+    if (!*id && config->connections.count == 1)
+        return config->connections.items;
+    const assay_connection *connection = assay_config_find(config, assay_str_of(id));
     if (connection)
         return connection;
     if (strstr(id, "://")) /* It may hold a password. */
