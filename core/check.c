@@ -48,26 +48,77 @@ assay_definition *assay_parse_text(assay_arena *arena, assay_str name, assay_str
     return definition;
 }
 
+static assay_closest closest_alternative(assay_diag *diag, const assay_input *absent)
+{
+    assay_closest closest = assay_closest_to(absent->name);
+    if (assay_diag_may_search(diag, absent->alternative_count))
+        for (size_t i = 0; i < absent->alternative_count; i++)
+            assay_closest_offer(&closest, absent->alternatives[i]);
+    return closest;
+}
+
 static void report_absence(assay_diag *diag, const assay_input *input)
 {
     const assay_node *name = input->syntax->name;
     assay_path path = assay_path_key(NULL, ASSAY_STR("resources"), input->name);
     assay_issue *issue =
         assay_report(diag, ASSAY_UNKNOWN_RESOURCE, &path, name->span, "%s", input->absence);
-    assay_closest closest = assay_closest_to(input->name);
-    if (assay_diag_may_search(diag, input->alternative_count))
-        for (size_t i = 0; i < input->alternative_count; i++)
-            assay_closest_offer(&closest, input->alternatives[i]);
+    assay_closest closest = closest_alternative(diag, input);
     assay_suggest(diag->arena, issue, &closest, name);
 }
 
-void assay_check(assay_definition *definition)
+void assay_check(assay_definition *definition, const assay_catalog *catalog)
 {
+    assay_guard guard = {.diag = &definition->diag, .catalog = catalog};
     ASSAY_EACH (input, definition->inputs) {
         if (input->schema)
-            assay_steps_compile(&definition->diag, input->syntax, input->schema, &definition->plan,
-                                &definition->expressions);
+            assay_steps_compile(&guard, input->syntax, input->schema, input->declarations,
+                                &definition->plan, &definition->expressions);
         else
             report_absence(&definition->diag, input);
     }
+    definition->first_conversion = guard.first_conversion;
+}
+
+void assay_check_rates(assay_definition *definition, const assay_rates *rates,
+                       const assay_input *table)
+{
+    assay_diag *diag = &definition->diag;
+    if (!table->schema) {
+        assay_closest closest = closest_alternative(diag, table);
+        assay_suggest(diag->arena,
+                      ASSAY_REPORT(diag, ASSAY_MISSING_REFERENCE, definition->first_conversion,
+                                   "the catalog's table of rates is missing: %s", table->absence),
+                      &closest, NULL);
+        return;
+    }
+    for (size_t role = 0; role < ASSAY_RATE_ROLE_COUNT; role++) {
+        assay_closest closest = assay_closest_to(rates->columns[role]);
+        bool is_there = false;
+        ASSAY_EACH (column, *table->schema) {
+            is_there |= assay_str_equal(column->name, rates->columns[role]);
+            assay_closest_offer(&closest, column->name);
+        }
+        if (!is_there)
+            assay_suggest(diag->arena,
+                          ASSAY_REPORT(diag, ASSAY_MISSING_REFERENCE, definition->first_conversion,
+                                       "%s has no column %s, which the catalog gives as fx_rates.%s",
+                                       assay_quote(diag->arena, table->name),
+                                       assay_quote(diag->arena, rates->columns[role]),
+                                       assay_rate_role_names[role]),
+                          &closest, NULL);
+    }
+}
+
+void assay_check_stray(assay_definition *definition, const assay_input *absent)
+{
+    assay_diag *diag = &definition->diag;
+    const assay_node *name = definition->inputs.items->syntax->name;
+    assay_path resource = assay_path_key(NULL, ASSAY_STR("resources"), name->text);
+    assay_path path = assay_path_index(&resource, ASSAY_STR("steps"), 0);
+    assay_issue *issue = assay_report(diag, ASSAY_UNKNOWN_RESOURCE, &path, name->span,
+                                      "%s, but has declarations for it", absent->absence);
+    issue->detail = "They guard nothing.";
+    assay_closest closest = closest_alternative(diag, absent);
+    assay_suggest(diag->arena, issue, &closest, NULL);
 }

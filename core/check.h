@@ -17,6 +17,7 @@ typedef struct {
     const char *absence; /* A phrase such as: connection "shop" has no resource "x". */
     const assay_str *alternatives;
     size_t alternative_count;
+    const assay_declarations *declarations; /* Of its connection. May be NULL. */
 
     const assay_steps_resource *syntax;
 } assay_input;
@@ -35,6 +36,7 @@ typedef struct {
     /* After the check. */
     assay_plan plan;
     assay_exprs expressions; /* All that have a type, arguments before their call. */
+    const assay_expr *first_conversion; /* NULL unless it reads the catalog's table of rates. */
 } assay_definition;
 
 assay_definition *assay_parse_text(assay_arena *arena, assay_str name, assay_str text,
@@ -42,7 +44,14 @@ assay_definition *assay_parse_text(assay_arena *arena, assay_str name, assay_str
 assay_definition *assay_parse_tree(assay_arena *arena, const assay_node *root,
                                    assay_options options);
 
-/* Once for each definition. */
-void assay_check(assay_definition *definition);
+/* Once for each definition. `catalog` may be NULL. */
+void assay_check(assay_definition *definition, const assay_catalog *catalog);
+
+/* Afterwards, for a caller that has read more of the source. The first takes the table of rates, if
+ * the definition has a conversion. The second takes a resource that the connection has declarations
+ * for, but lacks. */
+void assay_check_rates(assay_definition *definition, const assay_rates *rates,
+                       const assay_input *table);
+void assay_check_stray(assay_definition *definition, const assay_input *absent);
 
 #endif

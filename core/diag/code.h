@@ -17,12 +17,25 @@ typedef enum {
     ASSAY_TYPE_CHECK_ERROR,
     ASSAY_INVALID_ARGUMENT,
     ASSAY_INVALID_PATTERN,
+    ASSAY_UNKNOWN_ZONE,
+    ASSAY_MISSING_REFERENCE,
+    ASSAY_UNIT_MISMATCH,
+    ASSAY_TAX_BASIS_MISMATCH,
+    ASSAY_CURRENCY_MISMATCH,
+    ASSAY_UNDECLARED_ZONE,
+    ASSAY_RESOLUTION_ERROR,
+    ASSAY_UNSUPPORTED_BY_TARGET,
     ASSAY_CODE_COUNT
 } assay_code;
 
 typedef struct {
     const char *name;
-    const char *summary;
+    const char *summary, *explanation;
+    bool is_guardrail; /* It refuses what would run, but give a wrong answer. */
+
+    /* Steps in YAML that earn this code, and their nearest neighbour that is valid. Both read the
+     * example table of the reference pages. NULL where no list of steps can show it. */
+    const char *refused, *accepted;
 } assay_code_info;
 
 extern const assay_code_info assay_codes[ASSAY_CODE_COUNT];

@@ -3,6 +3,7 @@
 
 #include "core/base/utf8.h"
 #include "core/doc/scalar.h"
+#include "core/types/meaning.h"
 
 #include <stdlib.h>
 
@@ -85,10 +86,20 @@ bool assay_suggest(assay_arena *arena, assay_issue *issue, const assay_closest *
     if (!closest->best.ptr)
         return false;
     issue->fix = assay_format(arena, "Did you mean %s?", assay_quote(arena, closest->best));
-    if (!closest->tied)
+    if (written && !closest->tied)
         issue->edit =
             (assay_remark){written->span, assay_scalar_respell(arena, written, closest->best)};
     return true;
+}
+
+bool assay_suggest_currency(assay_arena *arena, assay_issue *issue, const assay_node *written)
+{
+    char code[3];
+    assay_str capitals = {code, written->text.len == sizeof code ? sizeof code : 0};
+    for (size_t i = 0; i < capitals.len; i++)
+        code[i] = (char)(written->text.ptr[i] & ~('a' - 'A'));
+    return assay_is_currency_code(capitals) &&
+           assay_suggest(arena, issue, &(assay_closest){.best = capitals}, written);
 }
 
 static assay_field *find_field(assay_field *fields, size_t count, assay_str name)

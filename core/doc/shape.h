@@ -48,8 +48,11 @@ assay_entries assay_shape_sorted(assay_diag *diag, assay_path *parent, assay_str
 void assay_shape_report_repeat(assay_diag *diag, assay_path *path, const assay_node *first,
                                const assay_node *second);
 
-/* If a name is close, offers it as the issue's fix and as an edit of `written`. */
+/* If a name is close, offers it as the issue's fix and as an edit of `written`, which may be NULL. */
 bool assay_suggest(assay_arena *arena, assay_issue *issue, const assay_closest *closest,
                    const assay_node *written);
+
+/* The same, for a currency's code that lacks only its capitals. */
+bool assay_suggest_currency(assay_arena *arena, assay_issue *issue, const assay_node *written);
 
 #endif

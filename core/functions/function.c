@@ -20,14 +20,19 @@ size_t assay_function_param_count(const assay_function *function)
     return count;
 }
 
-bool assay_function_takes(const assay_function *function, assay_kind kind)
+bool assay_function_takes(const assay_function *function, assay_rules rules, assay_kind kind)
 {
     for (size_t i = 0; i < assay_function_param_count(function); i++) {
         const assay_param *param = &function->params[i];
-        if (!assay_param_is_literal(param) && assay_domain_has(param->domain, kind))
+        if (!assay_param_is_literal(param) && assay_domain_has(assay_param_domain(param, rules), kind))
             return true;
     }
     return false;
+}
+
+const char *assay_function_symbol(const assay_function *function, assay_rules rules)
+{
+    return function->has_strict_symbol && rules != ASSAY_STRICT ? NULL : function->symbol;
 }
 
 const char *assay_function_usage(assay_arena *arena, const assay_function *function)
@@ -41,6 +46,27 @@ const char *assay_function_usage(assay_arena *arena, const assay_function *funct
                          suffixes[function->params[i].repeat]);
     assay_buf_add_char(&usage, ')');
     return assay_buf_str(&usage).ptr;
+}
+
+const char *assay_arg_kind_name(assay_arg_kind kind)
+{
+#define X(id, name) name,
+    static const char *const names[] = {ASSAY_ARG_KINDS(X)};
+#undef X
+    return names[kind];
+}
+
+const char *const *assay_arg_kind_choices(assay_arg_kind kind)
+{
+    static const char *const none[] = {NULL};
+    static const char *const dates[] = {ASSAY_ISO8601, NULL};
+    static const char *const timestamps[] = {ASSAY_ISO8601, ASSAY_ISO8601_INSTANT, NULL};
+    static const char *const periods[] = {"year", "quarter", "month",  "week", "day",
+                                          "hour", "minute",  "second", NULL};
+    return kind == ASSAY_ARG_PERIOD             ? periods
+           : kind == ASSAY_ARG_TIMESTAMP_FORMAT ? timestamps
+           : kind == ASSAY_ARG_DATE_FORMAT      ? dates
+                                                : none;
 }
 
 bool assay_domain_has(const assay_domain *domain, assay_kind kind)

@@ -6,22 +6,62 @@
 #include "core/functions/operation.h"
 #include "core/types/type.h"
 
+/* How a format types its calls. */
+typedef enum {
+    ASSAY_STRICT,   /* Values must be of one type, to which only a number literal widens. */
+    ASSAY_WIDENING, /* Whatever loses nothing widens, and fractions are exact. */
+} assay_rules;
+
 /* The types that a parameter takes. */
-typedef struct {
+typedef struct assay_domain {
     const char *phrase;                 /* For messages: "an integer or a float". */
     assay_kind kinds[ASSAY_KIND_COUNT]; /* Up to the first ASSAY_NO_KIND. None means any. */
+    const struct assay_domain *strict;  /* Under strict rules, if that is fewer. */
 } assay_domain;
 
-/* What an argument is. All but the first two are literals. */
+/* Identifier, and name in the catalog. */
+#define ASSAY_ARG_KINDS(X)                                                     \
+    X(VALUE, "value")       /* Any expression. */                              \
+    X(COLUMN, "column")     /* Any but a literal. */                           \
+    X(CONDITION, "condition") /* Any, and it shares no type with the values. */ \
+    X(SOURCE_CURRENCY, "source_currency") /* A code, or a column of them. */   \
+    X(LITERAL, "literal")   /* This and all that follow are literals. */       \
+    X(POSITION, "position") /* From 1. */                                      \
+    X(COUNT, "count")       /* From 0. */                                      \
+    X(PATTERN, "pattern")                                                      \
+    X(GROUP, "group") /* Of the pattern before it. */                          \
+    X(DELIMITER, "delimiter")                                                  \
+    X(PAIRS, "pairs") /* Ends a pair that the argument before it began, and may add more. */ \
+    X(PLACES, "places")                                                        \
+    X(PRECISION, "precision")                                                  \
+    X(SCALE, "scale") /* Within the precision before it. */                    \
+    X(TIMESTAMP_FORMAT, "timestamp_format")                                    \
+    X(DATE_FORMAT, "date_format")                                              \
+    X(ZONE, "zone")                                                            \
+    X(PERIOD, "period")                                                        \
+    X(JSON_PATH, "json_path")                                                  \
+    X(CURRENCY, "currency")
+
 typedef enum {
-    ASSAY_ARG_VALUE,  /* Any expression. */
-    ASSAY_ARG_COLUMN, /* Any but a literal. */
-    ASSAY_ARG_LITERAL,
-    ASSAY_ARG_POSITION, /* From 1. */
-    ASSAY_ARG_COUNT,    /* From 0. */
-    ASSAY_ARG_PATTERN,
-    ASSAY_ARG_GROUP, /* Of the pattern before it. */
+#define X(id, name) ASSAY_ARG_##id,
+    ASSAY_ARG_KINDS(X)
+#undef X
 } assay_arg_kind;
+
+/* Longest first. */
+typedef enum {
+    ASSAY_YEAR,
+    ASSAY_QUARTER,
+    ASSAY_MONTH,
+    ASSAY_WEEK,
+    ASSAY_DAY,
+    ASSAY_HOUR,
+    ASSAY_MINUTE,
+    ASSAY_SECOND,
+} assay_period;
+
+#define ASSAY_ISO8601 "ISO8601"
+#define ASSAY_ISO8601_INSTANT "ISO8601_INSTANT"
 
 typedef struct {
     const char *name, *label;
@@ -35,7 +75,7 @@ typedef struct {
 } assay_param;
 
 enum {
-    ASSAY_MAX_PARAMS = 3
+    ASSAY_MAX_PARAMS = 4
 };
 
 typedef struct {
@@ -44,11 +84,13 @@ typedef struct {
     assay_op op;
     assay_param params[ASSAY_MAX_PARAMS]; /* Up to the first without a name. */
     assay_kind returns;                   /* ASSAY_NO_KIND for the type of the values. */
-    bool same_type;                       /* The values share a type, and literals widen to it. */
+    bool same_type;                       /* The values share a type, or widen to one. */
+    bool takes_any_numbers;               /* An int64 may meet a float, at the cost of digits. */
 
     /* For visual editors. The strings may be NULL. */
     bool is_condition;
     const char *symbol, *add_label, *join;
+    bool has_strict_symbol; /* Under other rules, another function has it. */
 
     const char *example; /* In YAML, over the columns that the reference page lists. */
 } assay_function;
@@ -56,6 +98,7 @@ typedef struct {
 typedef struct {
     const assay_function *items;
     size_t count;
+    assay_rules rules;
 } assay_functions;
 
 /* NULL if there is no such function. */
@@ -64,7 +107,10 @@ const assay_function *assay_function_find(assay_functions functions, assay_str n
 size_t assay_function_param_count(const assay_function *function);
 
 /* Whether a column of this kind can be one of the arguments. */
-bool assay_function_takes(const assay_function *function, assay_kind kind);
+bool assay_function_takes(const assay_function *function, assay_rules rules, assay_kind kind);
+
+/* May be NULL. */
+const char *assay_function_symbol(const assay_function *function, assay_rules rules);
 
 /* As "substring(value, start, length?)". */
 const char *assay_function_usage(assay_arena *arena, const assay_function *function);
@@ -73,6 +119,16 @@ static inline bool assay_param_is_literal(const assay_param *param)
 {
     return param->kind >= ASSAY_ARG_LITERAL;
 }
+
+static inline const assay_domain *assay_param_domain(const assay_param *param, assay_rules rules)
+{
+    return rules == ASSAY_STRICT && param->domain->strict ? param->domain->strict : param->domain;
+}
+
+const char *assay_arg_kind_name(assay_arg_kind kind);
+
+/* The words that such an argument can be, up to a NULL. A format may be other text as well. */
+const char *const *assay_arg_kind_choices(assay_arg_kind kind);
 
 bool assay_domain_has(const assay_domain *domain, assay_kind kind);
 

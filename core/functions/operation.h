@@ -42,11 +42,47 @@ typedef enum {
     ASSAY_OP_YEAR,
     ASSAY_OP_MONTH,
     ASSAY_OP_DAY,
+    ASSAY_OP_SPLIT_PART,
+    ASSAY_OP_STRIP_PREFIX,
+    ASSAY_OP_STRIP_SUFFIX,
+    ASSAY_OP_ENUM_MAP,
+    ASSAY_OP_TO_STRING,
+    ASSAY_OP_TO_INT,
+    ASSAY_OP_TO_DECIMAL,
+    ASSAY_OP_TO_BOOL,
+    ASSAY_OP_PARSE_TS,
+    ASSAY_OP_PARSE_DATE,
+    ASSAY_OP_TO_UTC,
+    ASSAY_OP_NULLIF,
+    ASSAY_OP_JSON_PATH,
+    ASSAY_OP_DIVIDE,
+    ASSAY_OP_CONVERT,
+    ASSAY_OP_IF,
+    ASSAY_OP_IN,
+    ASSAY_OP_DATE_TRUNC,
+    ASSAY_OP_DATE_ADD,
+    ASSAY_OP_DATE_DIFF,
     ASSAY_OP_COUNT
 } assay_op;
 
+/* What an operation does with the meaning of its values. */
+typedef enum {
+    ASSAY_FORGETS,
+    ASSAY_KEEPS, /* That of the first. */
+    ASSAY_JOINS_TEXT,
+    ASSAY_ADDS,
+    ASSAY_MULTIPLIES,
+    ASSAY_COMPARES,
+    ASSAY_CHOOSES, /* One of them. */
+    ASSAY_READS_CLOCK,
+    ASSAY_PARSES_CLOCK,
+    ASSAY_MOVES_TO_UTC,
+    ASSAY_CONVERTS,
+} assay_effect;
+
 typedef struct {
     const char *summary; /* A null argument gives null unless this says otherwise. */
+    assay_effect effect;
 } assay_operation;
 
 extern const assay_operation assay_operations[ASSAY_OP_COUNT];

@@ -1,12 +1,11 @@
 /* Expressions. A front end builds them from its syntax and resolves their columns; the type
- * checker then gives them types, in place. */
+ * checker then gives them types, and the guard meanings, in place. */
 #ifndef ASSAY_EXPR_H
 #define ASSAY_EXPR_H
 
 #include "core/doc/node.h"
 #include "core/functions/function.h"
-
-typedef struct assay_plan_column assay_plan_column;
+#include "core/types/meaning.h"
 
 typedef enum {
     ASSAY_EXPR_LITERAL,
@@ -17,11 +16,14 @@ typedef enum {
 typedef struct assay_expr {
     assay_expr_kind kind;
     assay_type type; /* ASSAY_NO_KIND until it is checked, and if it is faulty. */
+    assay_type shared; /* Of a call whose values share a type: what each is widened to. */
+    const assay_meaning *meaning;
     assay_span span;
     assay_str path;
     const assay_node *token; /* The literal, or the name of the column or function. */
     union {
-        int64_t integer; /* Of a literal that was written as one. */
+        int64_t integer; /* Of a literal that is a whole number, or names a period. */
+        const char *zone; /* Of a literal that names one. */
         const assay_plan_column *column;
         const assay_function *function;
     };
@@ -37,6 +39,20 @@ static inline bool assay_expr_is_typed(const assay_expr *expr)
 {
     return expr->type.kind != ASSAY_NO_KIND;
 }
+
+static inline bool assay_expr_is_literal(const assay_expr *expr)
+{
+    return expr->kind == ASSAY_EXPR_LITERAL;
+}
+
+static inline bool assay_expr_is_call(const assay_expr *expr, assay_op op)
+{
+    return expr->kind == ASSAY_EXPR_CALL && expr->function->op == op;
+}
+
+/* Reports an issue at an expression. */
+#define ASSAY_REPORT(diag, code, expr, ...) \
+    assay_report_at(diag, code, (expr)->path, (expr)->span, __VA_ARGS__)
 
 /* The parameter that a call's argument stands for. The call has a valid number of arguments. */
 const assay_param *assay_expr_param(const assay_expr *call, size_t index);

@@ -1,17 +1,65 @@
-/* A whole number is an int64 however it is written, and any other number a float64. */
+/* A whole number is an int64 however it is written. Any other is a float64 under strict rules, and
+ * otherwise a decimal, if 38 digits hold it. */
 #include "core/plan/literal.h"
 
-void assay_literal_type(assay_arena *arena, assay_expr *literal)
+#include "core/types/spelling.h"
+
+#include <math.h>
+
+assay_digits assay_literal_digits(assay_arena *arena, const assay_expr *literal)
 {
-    const assay_node *token = literal->token;
-    if (token->kind == ASSAY_NODE_BOOL)
-        literal->type.kind = ASSAY_BOOL;
-    else if (token->kind == ASSAY_NODE_STRING)
-        literal->type.kind = ASSAY_STRING;
-    else if (assay_node_to_int64(arena, token, &literal->integer))
-        literal->type.kind = ASSAY_INT64;
-    else
-        literal->type.kind = ASSAY_FLOAT64;
+    assay_number number = assay_node_digits(arena, literal->token);
+    return (assay_digits){assay_number_whole_digits(number),
+                          ASSAY_MAX(number.written_scale, assay_number_fraction_digits(number))};
+}
+
+static assay_type type_of_number(assay_arena *arena, assay_rules rules, assay_expr *literal)
+{
+    if (assay_node_to_int64(arena, literal->token, &literal->integer))
+        return assay_type_of(ASSAY_INT64);
+    if (rules == ASSAY_STRICT)
+        return assay_type_of(ASSAY_FLOAT64);
+    assay_type exact = assay_type_of_digits(assay_literal_digits(arena, literal));
+    return assay_type_is_unbounded(exact) ? assay_type_of(ASSAY_FLOAT64) : exact;
+}
+
+void assay_literal_type(assay_arena *arena, assay_rules rules, assay_expr *literal)
+{
+    assay_node_kind kind = literal->token->kind;
+    literal->type = kind == ASSAY_NODE_BOOL     ? assay_type_of(ASSAY_BOOL)
+                    : kind == ASSAY_NODE_STRING ? assay_type_of(ASSAY_STRING)
+                                                : type_of_number(arena, rules, literal);
+}
+
+bool assay_literal_is_inexact(const assay_expr *literal)
+{
+    return literal->token->kind == ASSAY_NODE_DOUBLE && fabs(literal->token->value) >= 0x1p53;
+}
+
+static void adapt_to_number(assay_arena *arena, assay_expr *literal)
+{
+    assay_number number;
+    if (!assay_number_parse(arena, literal->token->text, &number) ||
+        !isfinite(assay_number_to_double(arena, number)))
+        return;
+    assay_node *token = ASSAY_NEW(arena, assay_node);
+    *token = *literal->token;
+    token->kind = ASSAY_NODE_NUMBER;
+    literal->token = token;
+    literal->type = type_of_number(arena, ASSAY_WIDENING, literal);
+}
+
+void assay_literal_adapt(assay_arena *arena, assay_expr *literal, assay_kind beside)
+{
+    if (literal->type.kind != ASSAY_STRING || beside == ASSAY_STRING)
+        return;
+    assay_str text = literal->token->text;
+    assay_kind spelt = assay_spelling_is_uuid(text) ? ASSAY_UUID : assay_spelling_of_moment(text);
+    if (assay_kinds_have(ASSAY_NUMBERS, beside))
+        adapt_to_number(arena, literal);
+    else if (spelt == beside ||
+             (assay_kinds_have(ASSAY_DATES, spelt) && assay_kinds_have(ASSAY_DATES, beside)))
+        literal->type.kind = spelt;
 }
 
 static bool is_integer_within(const assay_expr *literal, int64_t least, int64_t most)
@@ -26,10 +74,12 @@ static bool fits_decimal(assay_number number, assay_type decimal)
            assay_number_whole_digits(number) <= decimal.precision - decimal.scale;
 }
 
-static bool fits(assay_arena *arena, const assay_expr *literal, assay_type target)
+bool assay_literal_fits(assay_arena *arena, const assay_expr *literal, assay_type target)
 {
+    if (assay_type_equal(literal->type, target))
+        return true;
     if (!assay_node_is_number(literal->token))
-        return false;
+        return assay_type_equal(assay_type_common(literal->type, target), target);
     switch (target.kind) {
     case ASSAY_INT16:
         return is_integer_within(literal, INT16_MIN, INT16_MAX);
@@ -40,10 +90,4 @@ static bool fits(assay_arena *arena, const assay_expr *literal, assay_type targe
     default:
         return assay_kinds_have(ASSAY_FLOATS, target.kind);
     }
-}
-
-void assay_literal_widen(assay_arena *arena, assay_expr *literal, assay_type target)
-{
-    if (fits(arena, literal, target))
-        literal->type = target;
 }

@@ -1,7 +1,7 @@
 /* The typed plan: what a definition computes, in terms that no format owns.
  *
- * A column never changes and has no name. Overwriting one makes another, and renaming or dropping
- * one changes only what an output calls it. */
+ * A column's values never change. Overwriting one makes another, and renaming or dropping one
+ * changes only what an output calls it. */
 #ifndef ASSAY_PLAN_H
 #define ASSAY_PLAN_H
 
@@ -18,17 +18,26 @@ struct assay_plan_column {
      * or null if there is none. */
     const assay_expr *condition;
     const assay_plan_column *otherwise;
+    bool allows_null; /* A parse or a conversion in it may lose a value. */
+
+    /* These follow the definition as it is checked, step by step. */
+    assay_str name;
+    const assay_meaning *meaning;
+    assay_str canonical;               /* The field that it was declared to be. May be empty. */
+    const assay_plan_column *original; /* That it copies, but for case and spaces. May be NULL. */
 };
 
 typedef enum {
     ASSAY_PLAN_SCAN,    /* The rows of a resource. */
     ASSAY_PLAN_PROJECT, /* The rows of its input, with more columns. */
+    ASSAY_PLAN_FILTER,  /* The rows of its input that meet a condition. */
 } assay_plan_node_kind;
 
 typedef struct assay_plan_node {
     assay_plan_node_kind kind;
     const struct assay_plan_node *input;
     assay_str resource;
+    const assay_expr *condition;
     struct {
         assay_plan_column *items;
         size_t count;
@@ -37,13 +46,8 @@ typedef struct assay_plan_node {
 
 typedef struct {
     assay_str name;
-    const assay_plan_column *column;
-} assay_named_column;
-
-typedef struct {
-    assay_str name;
     const assay_plan_node *node;
-    ASSAY_VEC(assay_named_column) columns;
+    ASSAY_VEC(const assay_plan_column *) columns;
 } assay_output;
 
 /* Start one as `{.arena = arena}`. */
@@ -59,8 +63,11 @@ assay_plan_node *assay_plan_scan(assay_plan *plan, assay_str resource, const ass
 /* Has room for `capacity` columns, and none yet. */
 assay_plan_node *assay_plan_project(assay_plan *plan, const assay_plan_node *input,
                                     size_t capacity);
-assay_plan_column *assay_plan_compute(assay_plan *plan, assay_plan_node *project,
+assay_plan_column *assay_plan_compute(assay_plan *plan, assay_plan_node *project, assay_str name,
                                       const assay_expr *value);
+
+assay_plan_node *assay_plan_filter(assay_plan *plan, const assay_plan_node *input,
+                                   const assay_expr *condition);
 
 /* A computed column is always nullable, and never part of the key. */
 static inline bool assay_plan_is_nullable(const assay_plan_column *column)

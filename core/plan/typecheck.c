@@ -1,33 +1,23 @@
 /* The checks of a call, in the order that decides which fault is reported. */
 #include "core/plan/typecheck.h"
 
-#include "core/base/utf8.h"
-#include "core/functions/regex.h"
 #include "core/plan/literal.h"
-
-#include <inttypes.h>
+#include "core/plan/result.h"
+#include "core/plan/settings.h"
 
 typedef struct {
     assay_diag *diag;
     assay_arena *arena;
+    assay_rules rules;
     assay_expr *call;
     const char *name;
-    const assay_expr *leader; /* The first value that is no literal: the others follow its type. */
-    size_t group_count;       /* Of the call's pattern. */
+    const assay_expr *leader; /* The value whose type the literals follow. */
 } checker;
 
-#define REPORT(c, code, expr, ...) \
-    assay_report_at((c)->diag, code, (expr)->path, (expr)->span, __VA_ARGS__)
-
-static bool is_literal(const assay_expr *expr)
-{
-    return expr->kind == ASSAY_EXPR_LITERAL;
-}
-
 /* Values are what a function works on, as opposed to its settings. */
-static bool is_value(const checker *c, size_t index)
+static bool is_value(const checker *c, const assay_expr *arg)
 {
-    return !assay_param_is_literal(assay_expr_param(c->call, index));
+    return assay_expr_param(c->call, (size_t)(arg - c->call->args.items))->kind <= ASSAY_ARG_COLUMN;
 }
 
 static const char *label_of(const checker *c, const assay_expr *expr)
@@ -40,23 +30,33 @@ static const char *type_of(const checker *c, const assay_expr *expr)
     return assay_type_describe(c->arena, expr->type);
 }
 
-/* "lower" where that is clear enough, else "\"start\" of substring". */
-static const char *name_param(const checker *c, const assay_param *param)
+/* The first value that is no literal. Only a choice between literals is of use without one. */
+static const assay_expr *find_leader(const checker *c)
 {
-    if (!assay_param_is_literal(param))
-        return c->name;
-    return assay_format(c->arena, "\"%s\" of %s", param->name, c->name);
+    const assay_expr *literal = NULL;
+    ASSAY_EACH (arg, c->call->args) {
+        if (!is_value(c, arg))
+            continue;
+        if (!assay_expr_is_literal(arg))
+            return arg;
+        if (!literal || literal->type.kind == ASSAY_STRING)
+            literal = arg;
+    }
+    return c->call->function->op == ASSAY_OP_IF ? literal : NULL;
 }
 
-static void widen_literals(checker *c)
+/* A literal keeps what it gains here, even if the call then fails. */
+static void adapt_literals(checker *c)
 {
-    assay_expr *args = c->call->args.items;
-    for (size_t i = 0; i < c->call->args.count && !c->leader; i++)
-        if (is_value(c, i) && !is_literal(&args[i]))
-            c->leader = &args[i];
-    for (size_t i = 0; i < c->call->args.count && c->leader; i++)
-        if (is_value(c, i) && is_literal(&args[i]))
-            assay_literal_widen(c->arena, &args[i], c->leader->type);
+    c->leader = find_leader(c);
+    ASSAY_EACH (arg, c->call->args) {
+        if (!c->leader || !assay_expr_is_literal(arg) || !is_value(c, arg))
+            continue;
+        if (c->rules == ASSAY_WIDENING)
+            assay_literal_adapt(c->arena, arg, c->leader->type.kind);
+        else if (assay_literal_fits(c->arena, arg, c->leader->type))
+            arg->type = c->leader->type;
+    }
 }
 
 static bool check_count(const checker *c)
@@ -72,8 +72,8 @@ static bool check_count(const checker *c)
                          : least < most ? assay_format(c->arena, "%zu or %zu", least, most)
                                         : assay_format(c->arena, "%zu", most);
     assay_issue *issue =
-        REPORT(c, ASSAY_INVALID_ARGUMENT, c->call, "%s takes %s argument%s, not %zu", c->name,
-               wanted, most == 1 ? "" : "s", given);
+        ASSAY_REPORT(c->diag, ASSAY_INVALID_ARGUMENT, c->call, "%s takes %s argument%s, not %zu",
+                     c->name, wanted, most == 1 ? "" : "s", given);
     issue->detail = assay_format(c->arena, "It is %s.", assay_function_usage(c->arena, function));
     if (given > most &&
         (function->op == ASSAY_OP_ADD || function->op == ASSAY_OP_MUL || function->join))
@@ -84,125 +84,181 @@ static bool check_count(const checker *c)
 /* The commonest slip is a column's name without {col: ...} around it. */
 static void explain_bare_string(const checker *c, assay_issue *issue, const assay_expr *arg)
 {
-    if (!is_literal(arg) || arg->type.kind != ASSAY_STRING)
+    if (!assay_expr_is_literal(arg) || arg->type.kind != ASSAY_STRING)
         return;
     issue->detail = "A bare string is text, not a column.";
     issue->fix = assay_format(c->arena, "For a column, write {col: %s}.", label_of(c, arg));
 }
 
+/* Says how a string could become what it stands beside, or what the parameter takes. */
+static void explain_string(const checker *c, assay_issue *issue, const assay_expr *arg,
+                           assay_kind wanted)
+{
+    static const struct {
+        assay_kinds kinds;
+        const char *spelling, *parser;
+    } families[] = {
+        {ASSAY_NUMBERS, "12.50", "to_decimal or to_int"},
+        {ASSAY_DATES, "2030-01-31, 2030-01-31T09:30:00 or 2030-01-31T09:30:00Z",
+         "parse_date or parse_ts"},
+        {ASSAY_ONLY(ASSAY_TIME), "09:30:00", NULL},
+        {ASSAY_ONLY(ASSAY_UUID), "123e4567-e89b-12d3-a456-426614174000", NULL},
+    };
+    if (c->rules == ASSAY_STRICT || arg->type.kind != ASSAY_STRING)
+        return;
+    for (size_t i = 0; i < ASSAY_COUNT_OF(families); i++) {
+        if (!assay_kinds_have(families[i].kinds, wanted))
+            continue;
+        if (assay_expr_is_literal(arg))
+            issue->fix = assay_format(c->arena, "Write it like %s, or for a column {col: %s}.",
+                                      families[i].spelling, label_of(c, arg));
+        else if (families[i].parser)
+            issue->fix = assay_format(c->arena, "Read it with %s first.", families[i].parser);
+    }
+}
+
+static void report_domain(const checker *c, const assay_param *param, const assay_expr *arg)
+{
+    const assay_domain *domain = assay_param_domain(param, c->rules);
+    if (c->call->function->op == ASSAY_OP_TO_UTC && arg->type.kind == ASSAY_TIMESTAMPTZ) {
+        assay_issue *issue = ASSAY_REPORT(c->diag, ASSAY_RESOLUTION_ERROR, c->call,
+                                          "%s is an instant already", label_of(c, arg));
+        issue->detail = "to_utc would shift it a second time.";
+        issue->fix = "Remove this to_utc.";
+        return;
+    }
+    assay_issue *issue = ASSAY_REPORT(c->diag, ASSAY_TYPE_CHECK_ERROR, arg, "%s takes %s, but %s is %s",
+                                      assay_settings_name(c->arena, c->call, param), domain->phrase,
+                                      label_of(c, arg), type_of(c, arg));
+    if (!assay_param_is_literal(param))
+        explain_string(c, issue, arg, domain->kinds[0]);
+    if (domain->kinds[0] == ASSAY_DECIMAL && assay_kinds_have(ASSAY_NUMBERS, arg->type.kind))
+        issue->fix = "Cast it with to_decimal first.";
+}
+
 static bool check_argument(const checker *c, const assay_param *param, const assay_expr *arg)
 {
-    if (param->kind == ASSAY_ARG_COLUMN && is_literal(arg)) {
+    if (param->kind == ASSAY_ARG_COLUMN && assay_expr_is_literal(arg)) {
         explain_bare_string(c,
-                            REPORT(c, ASSAY_INVALID_ARGUMENT, arg,
-                                   "%s needs a column or a call here, not the literal %s", c->name,
-                                   label_of(c, arg)),
+                            ASSAY_REPORT(c->diag, ASSAY_INVALID_ARGUMENT, arg,
+                                         "%s needs a column or a call here, not the literal %s",
+                                         c->name, label_of(c, arg)),
                             arg);
-    } else if (assay_param_is_literal(param) && !is_literal(arg)) {
-        REPORT(c, ASSAY_INVALID_ARGUMENT, arg, "%s must be a literal, not the %s %s",
-               name_param(c, param), arg->kind == ASSAY_EXPR_CALL ? "call" : "column",
-               label_of(c, arg));
-    } else if (!assay_domain_has(param->domain, arg->type.kind)) {
-        REPORT(c, ASSAY_TYPE_CHECK_ERROR, arg, "%s takes %s, but %s is %s", name_param(c, param),
-               param->domain->phrase, label_of(c, arg), type_of(c, arg));
+    } else if (assay_param_is_literal(param) && !assay_expr_is_literal(arg)) {
+        ASSAY_REPORT(c->diag, ASSAY_INVALID_ARGUMENT, arg, "%s must be a literal, not the %s %s",
+                     assay_settings_name(c->arena, c->call, param),
+                     arg->kind == ASSAY_EXPR_CALL ? "call" : "column", label_of(c, arg));
+    } else if (!assay_domain_has(assay_param_domain(param, c->rules), arg->type.kind)) {
+        report_domain(c, param, arg);
     } else {
         return true;
     }
     return false;
 }
 
-static void report_mixed_types(const checker *c, const assay_expr *arg)
+static void report_mixed_types(const checker *c, const assay_expr *first, const assay_expr *arg)
 {
     bool are_numbers = assay_kinds_have(ASSAY_NUMBERS, arg->type.kind) &&
-                       assay_kinds_have(ASSAY_NUMBERS, c->leader->type.kind);
-    if (is_literal(arg) && are_numbers)
-        REPORT(c, ASSAY_TYPE_CHECK_ERROR, arg, "%s does not fit the type of %s, which is %s",
-               label_of(c, arg), label_of(c, c->leader), type_of(c, c->leader));
-    else
-        REPORT(c, ASSAY_TYPE_CHECK_ERROR, arg,
-               "%s needs values of one type, but %s is %s and %s is %s", c->name,
-               label_of(c, c->leader), type_of(c, c->leader), label_of(c, arg), type_of(c, arg));
+                       assay_kinds_have(ASSAY_NUMBERS, first->type.kind);
+    if (assay_expr_is_literal(arg) && are_numbers) {
+        ASSAY_REPORT(c->diag, ASSAY_TYPE_CHECK_ERROR, arg, "%s does not fit the type of %s, which is %s",
+                     label_of(c, arg), label_of(c, first), type_of(c, first));
+        return;
+    }
+    assay_issue *issue = ASSAY_REPORT(
+        c->diag, ASSAY_TYPE_CHECK_ERROR, arg, "%s needs values of one type, but %s is %s and %s is %s",
+        c->name, label_of(c, first), type_of(c, first), label_of(c, arg), type_of(c, arg));
+    explain_string(c, issue, arg, first->type.kind);
+    explain_string(c, issue, first, arg->type.kind);
+    if (are_numbers && c->rules == ASSAY_WIDENING) {
+        issue->detail = "A float cannot hold every digit of the other.";
+        issue->fix = "Cast the float with {to_decimal: [VALUE, PRECISION, SCALE]}.";
+    }
 }
 
-static bool check_same_type(const checker *c)
+/* The type that holds both `shared` and the value. ASSAY_NO_KIND if there is none. */
+static assay_type widen(const checker *c, assay_type shared, const assay_expr *value)
 {
-    const assay_expr *args = c->call->args.items;
-    if (!c->leader) {
-        explain_bare_string(c,
-                            REPORT(c, ASSAY_INVALID_ARGUMENT, c->call,
-                                   "%s needs a column or a call among its arguments", c->name),
-                            &args[0]);
-        return false;
+    if (assay_type_equal(shared, value->type))
+        return shared;
+    if (c->rules == ASSAY_STRICT)
+        return assay_type_of(ASSAY_NO_KIND);
+    if (assay_expr_is_literal(value)) {
+        if (assay_literal_fits(c->arena, value, shared))
+            return shared;
+        if (value->type.kind == ASSAY_FLOAT64) /* It has too many digits to be exact. */
+            return assay_type_of(ASSAY_NO_KIND);
+        if (shared.kind == ASSAY_DECIMAL && value->type.kind == ASSAY_INT64)
+            return assay_type_common(shared, assay_type_of_digits(assay_literal_digits(c->arena, value)));
     }
-    for (size_t i = 0; i < c->call->args.count; i++) {
-        if (is_value(c, i) && !assay_type_equal(args[i].type, c->leader->type)) {
-            report_mixed_types(c, &args[i]);
+    assay_kinds both = ASSAY_ONLY(shared.kind) | ASSAY_ONLY(value->type.kind);
+    if (c->call->function->takes_any_numbers && assay_kinds_have(both, ASSAY_INT64) && (both & ASSAY_FLOATS))
+        return assay_type_of(ASSAY_FLOAT64);
+    return assay_type_common(shared, value->type);
+}
+
+/* Widens the call's shared type by its literal values, or by the others. */
+static bool share_type(const checker *c, bool of_literals)
+{
+    const assay_expr *widest = c->leader;
+    ASSAY_EACH (arg, c->call->args) {
+        if (!is_value(c, arg) || (c->rules == ASSAY_WIDENING && assay_expr_is_literal(arg) != of_literals))
+            continue;
+        assay_type wider = widen(c, c->call->shared, arg);
+        if (wider.kind == ASSAY_NO_KIND) {
+            report_mixed_types(c, widest, arg);
             return false;
         }
+        if (wider.kind != c->call->shared.kind)
+            widest = arg;
+        c->call->shared = wider;
     }
     return true;
 }
 
-static bool check_at_least(const checker *c, const assay_param *param, const assay_expr *arg,
-                           int64_t least)
+static bool check_same_type(const checker *c)
 {
-    if (arg->integer < least)
-        REPORT(c, ASSAY_INVALID_ARGUMENT, arg, "%s must be at least %" PRId64 ", not %" PRId64,
-               name_param(c, param), least, arg->integer);
-    return arg->integer >= least;
-}
-
-static bool check_pattern(checker *c, const assay_expr *arg)
-{
-    assay_regex_syntax syntax = assay_regex_parse(c->arena, arg->token->text);
-    c->group_count = syntax.group_count;
-    if (syntax.problem)
-        REPORT(c, ASSAY_INVALID_PATTERN, arg, "invalid pattern at %s: %s",
-               assay_quote(c->arena, syntax.culprit), syntax.problem);
-    return !syntax.problem;
-}
-
-static bool check_group(const checker *c, const assay_expr *arg)
-{
-    if (arg->integer >= 0 && (uint64_t)arg->integer <= c->group_count)
-        return true;
-    REPORT(c, ASSAY_INVALID_ARGUMENT, arg, "the pattern has no group %" PRId64, arg->integer)
-        ->detail =
-        assay_format(c->arena, "It captures %zu, and 0 means the whole match.", c->group_count);
-    return false;
-}
-
-static bool check_setting(checker *c, const assay_param *param, const assay_expr *arg)
-{
-    switch (param->kind) {
-    case ASSAY_ARG_POSITION:
-        return check_at_least(c, param, arg, 1);
-    case ASSAY_ARG_COUNT:
-        return check_at_least(c, param, arg, 0);
-    case ASSAY_ARG_PATTERN:
-        return check_pattern(c, arg);
-    case ASSAY_ARG_GROUP:
-        return check_group(c, arg);
-    default:
-        return true;
+    assay_expr *call = c->call;
+    if (!c->leader) {
+        explain_bare_string(c,
+                            ASSAY_REPORT(c->diag, ASSAY_INVALID_ARGUMENT, call,
+                                         "%s needs a column or a call among its arguments", c->name),
+                            call->args.items);
+        return false;
     }
+    call->shared = c->leader->type;
+    if (!share_type(c, false) || (c->rules == ASSAY_WIDENING && !share_type(c, true)))
+        return false;
+    ASSAY_EACH (arg, call->args)
+        if (assay_expr_is_literal(arg) && is_value(c, arg))
+            arg->type = call->shared;
+    return true;
 }
 
-void assay_typecheck_call(assay_diag *diag, assay_expr *call)
+void assay_typecheck_call(assay_diag *diag, assay_rules rules, assay_expr *call)
 {
     const assay_function *function = call->function;
-    checker c = {.diag = diag, .arena = diag->arena, .call = call, .name = function->name.ptr};
+    checker c = {diag, diag->arena, rules, call, function->name.ptr, NULL};
     if (function->same_type)
-        widen_literals(&c);
+        adapt_literals(&c);
     if (!check_count(&c))
         return;
     for (size_t i = 0; i < call->args.count; i++)
         if (!check_argument(&c, assay_expr_param(call, i), &call->args.items[i]))
             return;
-    if (function->same_type && !check_same_type(&c))
-        return;
-    for (size_t i = 0; i < call->args.count; i++)
-        if (!check_setting(&c, assay_expr_param(call, i), &call->args.items[i]))
-            return;
-    call->type = function->returns ? assay_type_of(function->returns) : call->args.items[0].type;
+    if ((!function->same_type || check_same_type(&c)) && assay_settings_check(diag, call))
+        call->type = assay_result_type(diag, call);
+}
+
+bool assay_typecheck_assign(assay_arena *arena, assay_rules rules, assay_expr *value,
+                            assay_type target)
+{
+    if (rules == ASSAY_STRICT)
+        return assay_type_equal(value->type, target);
+    if (assay_expr_is_literal(value)) {
+        assay_literal_adapt(arena, value, target.kind);
+        if (assay_literal_fits(arena, value, target))
+            value->type = target;
+    }
+    return assay_type_equal(assay_type_common(value->type, target), target);
 }

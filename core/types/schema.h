@@ -9,6 +9,7 @@ typedef struct {
     assay_type type;
     const char *native_type; /* In the source's own words. May be NULL. */
     bool is_nullable, is_primary_key;
+    const struct assay_declaration *saved; /* What a snapshot says it means. May be NULL. */
 } assay_column;
 
 /* A view of memory that its source owns. Names are distinct. Threads may share it. */
@@ -16,6 +17,9 @@ typedef struct {
     const assay_column *items;
     size_t count;
     const char *snapshot; /* The file's name, if the columns are saved rather than live. */
+
+    /* If the resource has a short name and a qualified one, both. Otherwise they are empty. */
+    assay_str names[2];
 } assay_schema;
 
 #endif

@@ -12,6 +12,9 @@
 typedef struct {
     assay_diag *diag;
     assay_arena *arena;
+    assay_guard *guard;
+    assay_rules rules;
+    const assay_node *version_token;
     assay_scope scope;
     assay_plan *plan;
     const assay_plan_node *node; /* The rows so far. */
@@ -28,11 +31,51 @@ static bool is_bound(const assay_binding *binding)
     return binding && binding->state == ASSAY_BOUND;
 }
 
+/* As it would be in version 2, before its call is checked. */
+static assay_expr reread(const compiler *c, assay_expr arg)
+{
+    if (assay_expr_is_literal(&arg))
+        assay_literal_type(c->arena, ASSAY_WIDENING, &arg);
+    return arg;
+}
+
+static assay_issue *last_issue(const compiler *c)
+{
+    return c->diag->issues.items[c->diag->issues.count - 1];
+}
+
+static void check_call(compiler *c, assay_expr *call)
+{
+    assay_typecheck_call(c->diag, c->rules, call);
+    if (assay_expr_is_typed(call) || c->rules != ASSAY_STRICT)
+        return;
+    assay_expr trial = *call;
+    trial.args.items = ASSAY_NEW_ARRAY(c->arena, assay_expr, call->args.count);
+    for (size_t i = 0; i < call->args.count; i++)
+        trial.args.items[i] = reread(c, call->args.items[i]);
+    assay_typecheck_call(&(assay_diag){.arena = c->arena}, ASSAY_WIDENING, &trial);
+    if (assay_expr_is_typed(&trial))
+        assay_steps_offer_upgrade(last_issue(c), c->version_token);
+}
+
+static void check_literal(compiler *c, assay_expr *literal)
+{
+    if (c->rules == ASSAY_STRICT || !assay_literal_is_inexact(literal)) {
+        assay_literal_type(c->arena, c->rules, literal);
+        return;
+    }
+    assay_issue *issue = ASSAY_REPORT(c->diag, ASSAY_INVALID_ARGUMENT, literal,
+                                      "a number of 2^53 or more may have lost digits on its way here");
+    issue->detail = "A Struct holds every number as a double.";
+    issue->fix = "Write it as a string, with all its digits, like \"9007199254740993\". Beside a "
+                 "number, or in to_int, that is exact.";
+}
+
 static void resolve(compiler *c, assay_path *path, assay_expr *expr)
 {
     expr->path = assay_path_text(c->arena, path);
     if (expr->kind == ASSAY_EXPR_LITERAL) {
-        assay_literal_type(c->arena, expr);
+        check_literal(c, expr);
     } else if (expr->kind == ASSAY_EXPR_COLUMN) {
         const assay_binding *binding = assay_scope_resolve(&c->scope, path, expr->token);
         if (binding) {
@@ -47,13 +90,14 @@ static void resolve(compiler *c, assay_path *path, assay_expr *expr)
             are_typed &= assay_expr_is_typed(&expr->args.items[i]);
         }
         if (are_typed)
-            assay_typecheck_call(c->diag, expr);
+            check_call(c, expr);
     }
 }
 
 static bool compile_expression(compiler *c, assay_path *path, assay_expr *expr)
 {
     resolve(c, path, expr);
+    assay_guard_expr(c->guard, expr);
     assay_expr_collect(c->arena, expr, c->typed);
     return assay_expr_is_typed(expr);
 }
@@ -141,47 +185,58 @@ static bool compile_condition(compiler *c, assay_path *path, assay_expr *conditi
     return condition->type.kind == ASSAY_BOOL;
 }
 
-static bool keeps_type(compiler *c, assay_path *path, const assay_step_entry *entry,
+static bool keeps_type(compiler *c, assay_path *path, assay_step_entry *entry,
                        const assay_plan_column *old)
 {
-    if (assay_type_equal(entry->value.type, old->type))
+    if (assay_typecheck_assign(c->arena, c->rules, &entry->value, old->type))
         return true;
-    assay_report(c->diag, ASSAY_TYPE_CHECK_ERROR, path, entry->value.span,
-                 "under \"where\", %s must stay %s, but %s is %s", quote(c, entry->name),
-                 assay_type_describe(c->arena, old->type),
-                 assay_expr_label(c->arena, &entry->value),
-                 assay_type_describe(c->arena, entry->value.type))
-        ->detail = "The other rows keep the value that they have.";
+    assay_issue *issue = assay_report(
+        c->diag, ASSAY_TYPE_CHECK_ERROR, path, entry->value.span,
+        "under \"where\", %s must stay %s, but %s is %s", quote(c, entry->name),
+        assay_type_describe(c->arena, old->type), assay_expr_label(c->arena, &entry->value),
+        assay_type_describe(c->arena, entry->value.type));
+    issue->detail = "The other rows keep the value that they have.";
+
+    assay_expr trial = reread(c, entry->value);
+    if (c->rules == ASSAY_STRICT && assay_typecheck_assign(c->arena, ASSAY_WIDENING, &trial, old->type))
+        assay_steps_offer_upgrade(issue, c->version_token);
+    else if (c->rules == ASSAY_WIDENING && old->type.precision && assay_kinds_have(ASSAY_NUMBERS, trial.type.kind))
+        issue->fix = assay_format(c->arena, "Round it with {to_decimal: [VALUE, %d, %d]}.",
+                                  old->type.precision, old->type.scale);
     return false;
 }
 
 /* NULL if the entry is faulty. */
-static const assay_plan_column *compile_entry(compiler *c, assay_path *parent,
-                                              const assay_step *step, assay_step_entry *entry,
-                                              const assay_binding *target, assay_plan_node *project)
+static assay_plan_column *compile_entry(compiler *c, assay_path *parent, const assay_step *step,
+                                        assay_step_entry *entry, const assay_binding *target,
+                                        assay_plan_node *project)
 {
     assay_path path = assay_path_key(parent, ASSAY_STR("compute"), entry->name->text);
     const assay_plan_column *old = target->column;
     if (!may_name(c, &path, entry->name) ||
         (old && !may_change(c, &path, entry->name, target, "overwrite")) ||
         !compile_expression(c, &path, &entry->value) ||
-        (old && step->where && !keeps_type(c, &path, entry, old)))
+        (old && step->condition && !keeps_type(c, &path, entry, old)))
         return NULL;
-    assay_plan_column *column = assay_plan_compute(c->plan, project, &entry->value);
-    column->condition = step->where;
-    column->otherwise = step->where ? old : NULL;
+    assay_plan_column *column = assay_plan_compute(c->plan, project, target->name, &entry->value);
+    column->condition = step->condition;
+    column->allows_null = step->allows_null;
+    if (old && step->condition) {
+        column->otherwise = old;
+        column->type = old->type;
+    }
     return column;
 }
 
 static void compile_compute(compiler *c, assay_path *parent, const assay_step *step)
 {
     assay_path where = assay_path_field(parent, ASSAY_STR("where"));
-    bool applies = !step->where || compile_condition(c, &where, step->where);
+    bool applies = !step->condition || compile_condition(c, &where, step->condition);
 
     size_t count = step->entries.count;
     struct change {
         assay_binding *target;
-        const assay_plan_column *column;
+        assay_plan_column *column;
     } *changes = ASSAY_NEW_ARRAY(c->arena, struct change, count);
     for (size_t i = 0; i < count; i++) {
         const assay_node *name = step->entries.items[i].name;
@@ -190,13 +245,17 @@ static void compile_compute(compiler *c, assay_path *parent, const assay_step *s
     }
 
     assay_plan_node *project = assay_plan_project(c->plan, c->node, count);
+    size_t mark = step->condition ? assay_guard_assume(c->guard, step->condition) : SIZE_MAX;
     for (size_t i = 0; i < count && applies; i++)
         changes[i].column =
             compile_entry(c, parent, step, &step->entries.items[i], changes[i].target, project);
+    assay_guard_forget(c->guard, mark);
     c->node = project;
 
     for (size_t i = 0; i < count; i++) {
         assay_binding *target = changes[i].target;
+        if (changes[i].column)
+            assay_guard_column(c->guard, changes[i].column, target->column);
         if (changes[i].column && is_bound(target))
             target->column = changes[i].column;
         else if (changes[i].column)
@@ -206,22 +265,69 @@ static void compile_compute(compiler *c, assay_path *parent, const assay_step *s
     }
 }
 
-void assay_steps_compile(assay_diag *diag, const assay_steps_resource *resource,
-                         const assay_schema *schema, assay_plan *plan, assay_exprs *typed)
+static void compile_declaration(compiler *c, assay_path *path, const assay_step_entry *entry)
+{
+    assay_binding *binding = assay_scope_resolve(&c->scope, path, entry->name), *codes = NULL;
+    assay_declaration declaration;
+    bool is_sound = assay_declaration_read(c->diag, path, entry->meaning, &declaration);
+    if (declaration.currency_column.ptr) {
+        assay_path currency = assay_path_field(path, ASSAY_STR("currency"));
+        const assay_node *name = assay_node_get(assay_node_get(&entry->meaning->value, "currency"), "column");
+        codes = assay_scope_resolve(&c->scope, &currency, name);
+        is_sound = is_sound && codes;
+    }
+    if (binding && is_sound)
+        assay_guard_declare(c->guard, path, &declaration, binding->column, codes ? codes->column : NULL);
+    else if (binding)
+        binding->column->meaning = &assay_faulty_meaning;
+}
+
+static void compile_declare(compiler *c, assay_path *parent, const assay_step *step)
+{
+    ASSAY_EACH (entry, step->entries) {
+        assay_path path = assay_path_key(parent, ASSAY_STR("declare"), entry->name->text);
+        compile_declaration(c, &path, entry);
+    }
+}
+
+static void compile_filter(compiler *c, assay_path *parent, const assay_step *step)
+{
+    assay_path path = assay_path_field(parent, ASSAY_STR("filter"));
+    if (!compile_condition(c, &path, step->condition))
+        return;
+    c->node = assay_plan_filter(c->plan, c->node, step->condition);
+    assay_guard_assume(c->guard, step->condition);
+}
+
+void assay_steps_compile(assay_guard *guard, const assay_steps_resource *resource,
+                         const assay_schema *schema, const assay_declarations *declarations,
+                         assay_plan *plan, assay_exprs *typed)
 {
     static void (*const compile_step[])(compiler *, assay_path *, const assay_step *) = {
-        [ASSAY_STEP_RENAME] = compile_rename,
-        [ASSAY_STEP_DROP] = compile_drop,
-        [ASSAY_STEP_COMPUTE] = compile_compute,
+        [ASSAY_STEP_RENAME] = compile_rename,   [ASSAY_STEP_DROP] = compile_drop,
+        [ASSAY_STEP_COMPUTE] = compile_compute, [ASSAY_STEP_DECLARE] = compile_declare,
+        [ASSAY_STEP_FILTER] = compile_filter,
     };
     size_t entry_count = 0;
     ASSAY_EACH (step, resource->steps)
         entry_count += step->entries.count;
     const assay_plan_node *scan = assay_plan_scan(plan, resource->name->text, schema);
-    compiler c = {diag, diag->arena, assay_scope_of(diag, schema, scan, entry_count),
-                  plan, scan,        typed};
+    compiler c = {
+        .diag = guard->diag,
+        .arena = plan->arena,
+        .guard = guard,
+        .rules = assay_steps_functions(resource->version).rules,
+        .version_token = resource->version_token,
+        .scope = assay_scope_of(guard->diag, schema, scan, entry_count),
+        .plan = plan,
+        .node = scan,
+        .typed = typed,
+    };
 
+    /* Editors show only the issues of a step, so those of the source go to the first. */
     assay_path root = assay_path_key(NULL, ASSAY_STR("resources"), resource->name->text);
+    assay_path first = assay_path_index(&root, ASSAY_STR("steps"), 0);
+    assay_guard_scan(guard, &first, resource->name->span, scan, schema, declarations);
     for (size_t i = 0; i < resource->steps.count; i++) {
         const assay_step *step = &resource->steps.items[i];
         assay_path path = assay_path_index(&root, ASSAY_STR("steps"), i);

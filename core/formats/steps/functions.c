@@ -4,26 +4,45 @@
 #define INTEGERS ASSAY_INT16, ASSAY_INT32, ASSAY_INT64
 #define FLOATS ASSAY_FLOAT32, ASSAY_FLOAT64
 
-static const assay_domain any = {"any value", {ASSAY_NO_KIND}};
-static const assay_domain boolean = {"a bool", {ASSAY_BOOL}};
-static const assay_domain string = {"a string", {ASSAY_STRING}};
-static const assay_domain whole = {"a whole number", {ASSAY_INT64}};
-static const assay_domain floats = {"a float", {FLOATS}};
-static const assay_domain numbers = {"an integer or a float", {INTEGERS, FLOATS}};
-static const assay_domain hashable = {"a string, a uuid or an integer",
-                                      {ASSAY_STRING, ASSAY_UUID, INTEGERS}};
-static const assay_domain dates = {"a date or a timestamp",
-                                   {ASSAY_DATE, ASSAY_TIMESTAMP, ASSAY_TIMESTAMPTZ}};
-static const assay_domain ordered = {
-    "a number, a date or a time",
-    {INTEGERS, FLOATS, ASSAY_DECIMAL, ASSAY_DATE, ASSAY_TIME, ASSAY_TIMESTAMP, ASSAY_TIMESTAMPTZ}};
+#define DATES ASSAY_DATE, ASSAY_TIMESTAMP, ASSAY_TIMESTAMPTZ
+#define TIMES ASSAY_DATE, ASSAY_TIME, ASSAY_TIMESTAMP, ASSAY_TIMESTAMPTZ
+
+enum {
+    VERSION_1_COUNT = 37 /* The rows that come first. */
+};
 
 /* clang-format off */
+static const assay_domain
+    any       = {"any value", .kinds = {ASSAY_NO_KIND}},
+    boolean   = {"a bool", .kinds = {ASSAY_BOOL}},
+    string    = {"a string", .kinds = {ASSAY_STRING}},
+    whole     = {"a whole number", .kinds = {ASSAY_INT64}},
+    integers  = {"an integer", .kinds = {INTEGERS}},
+    decimal   = {"a decimal", .kinds = {ASSAY_DECIMAL}},
+    wall      = {"a timestamp", .kinds = {ASSAY_TIMESTAMP}},
+    dates     = {"a date or a timestamp", .kinds = {DATES}},
+    documents = {"json or a string", .kinds = {ASSAY_STRING, ASSAY_JSON}},
+    hashable  = {"a string, a uuid or an integer", .kinds = {ASSAY_STRING, ASSAY_UUID, INTEGERS}},
+    truthy    = {"a string, an integer or a bool", .kinds = {ASSAY_STRING, INTEGERS, ASSAY_BOOL}},
+    numeric   = {"a string or a number", .kinds = {ASSAY_STRING, INTEGERS, FLOATS, ASSAY_DECIMAL}},
+    integral  = {"a string, an integer, a decimal or a bool",
+                 .kinds = {ASSAY_STRING, INTEGERS, ASSAY_DECIMAL, ASSAY_BOOL}},
+
+    floats_1  = {"a float", .kinds = {FLOATS}},
+    numbers_1 = {"an integer or a float", .kinds = {INTEGERS, FLOATS}},
+    ordered_1 = {"a number, a date or a time", .kinds = {INTEGERS, FLOATS, ASSAY_DECIMAL, TIMES}},
+    roundable = {"a number", {INTEGERS, FLOATS, ASSAY_DECIMAL}, &floats_1},
+    numbers   = {"a number", {INTEGERS, FLOATS, ASSAY_DECIMAL}, &numbers_1},
+    ordered   = {"a number, a date, a time or a string",
+                 {INTEGERS, FLOATS, ASSAY_DECIMAL, TIMES, ASSAY_STRING}, &ordered_1};
+
 #define FUNCTION(name_, label_, op_) \
     .name = ASSAY_STR_INIT(name_), .label = (label_), .op = ASSAY_OP_##op_
 #define VALUE(domain)   {"value", "Value", &(domain), ASSAY_ARG_COLUMN, ASSAY_ONCE}
 #define PATTERN         {"pattern", "Pattern", &string, ASSAY_ARG_PATTERN, ASSAY_ONCE}
 #define TEXT(name, label) {name, label, &string, ASSAY_ARG_LITERAL, ASSAY_ONCE}
+#define PERIOD          {"period", "Period", &string, ASSAY_ARG_PERIOD, ASSAY_ONCE}
+#define ONE(name, label, domain, kind) {name, label, &(domain), ASSAY_ARG_##kind, ASSAY_ONCE}
 #define OPERANDS(domain) \
     .same_type = true, \
     .params = {{"left", "Left", &(domain), ASSAY_ARG_VALUE, ASSAY_ONCE}, \
@@ -79,16 +98,17 @@ static const assay_function functions[] = {
      .example = "{sub: [{col: quantity}, 1]}"},
     {FUNCTION("mul", "Multiply", MUL), OPERANDS(numbers), .symbol = "×",
      .example = "{mul: [{col: weight}, 1000]}"},
-    {FUNCTION("div", "Divide", DIV), OPERANDS(numbers), .symbol = "÷",
+    {FUNCTION("div", "Divide (whole)", DIV), OPERANDS(numbers), .symbol = "÷",
+     .has_strict_symbol = true,
      .example = "{div: [{col: quantity}, 2]}"},
     {FUNCTION("abs", "Absolute value", ABS), .params = {VALUE(numbers)}, .same_type = true,
      .example = "{abs: {col: quantity}}"},
-    {FUNCTION("floor", "Round down", FLOOR), .params = {VALUE(floats)}, .same_type = true,
+    {FUNCTION("floor", "Round down", FLOOR), .params = {VALUE(roundable)}, .same_type = true,
      .example = "{floor: {col: weight}}"},
-    {FUNCTION("ceil", "Round up", CEIL), .params = {VALUE(floats)}, .same_type = true,
+    {FUNCTION("ceil", "Round up", CEIL), .params = {VALUE(roundable)}, .same_type = true,
      .example = "{ceil: {col: weight}}"},
     {FUNCTION("round", "Round", ROUND),
-     .params = {VALUE(floats), {"places", "Places", &whole, ASSAY_ARG_LITERAL, ASSAY_OPTIONAL}},
+     .params = {VALUE(roundable), {"places", "Places", &whole, ASSAY_ARG_PLACES, ASSAY_OPTIONAL}},
      .same_type = true,
      .example = "{round: [{col: weight}, 1]}"},
 
@@ -125,10 +145,90 @@ static const assay_function functions[] = {
      .example = "{month: {col: placed_at}}"},
     {FUNCTION("day", "Day of month", DAY), .params = {VALUE(dates)}, .returns = ASSAY_INT64,
      .example = "{day: {col: placed_at}}"},
+
+    {FUNCTION("split_part", "Split", SPLIT_PART),
+     .params = {VALUE(string), ONE("delimiter", "Delimiter", string, DELIMITER),
+                ONE("part", "Part", whole, POSITION)},
+     .returns = ASSAY_STRING,
+     .example = "{split_part: [{col: name}, \" \", 2]}"},
+    {FUNCTION("strip_prefix", "Remove prefix", STRIP_PREFIX),
+     .params = {VALUE(string), TEXT("prefix", "Prefix")}, .returns = ASSAY_STRING,
+     .example = "{strip_prefix: [{col: name}, \"Dr \"]}"},
+    {FUNCTION("strip_suffix", "Remove suffix", STRIP_SUFFIX),
+     .params = {VALUE(string), TEXT("suffix", "Suffix")}, .returns = ASSAY_STRING,
+     .example = "{strip_suffix: [{col: name}, \" Ltd\"]}"},
+    {FUNCTION("enum_map", "Map values", ENUM_MAP),
+     .params = {VALUE(string), TEXT("from", "From"),
+                {"to", "To", &string, ASSAY_ARG_PAIRS, ASSAY_VARIADIC}},
+     .returns = ASSAY_STRING, .add_label = "Add pair",
+     .example = "{enum_map: [{col: currency}, euro, EUR, dollar, USD]}"},
+
+    {FUNCTION("to_string", "To text", TO_STRING), .params = {ONE("value", "Value", any, VALUE)},
+     .returns = ASSAY_STRING,
+     .example = "{to_string: {col: quantity}}"},
+    {FUNCTION("to_int", "To integer", TO_INT), .params = {ONE("value", "Value", integral, VALUE)},
+     .returns = ASSAY_INT64,
+     .example = "{to_int: {col: price}}"},
+    {FUNCTION("to_decimal", "To decimal", TO_DECIMAL),
+     .params = {ONE("value", "Value", numeric, VALUE),
+                ONE("precision", "Digits", whole, PRECISION), ONE("scale", "Places", whole, SCALE)},
+     .returns = ASSAY_DECIMAL,
+     .example = "{to_decimal: [{col: weight}, 10, 3]}"},
+    {FUNCTION("to_bool", "To bool", TO_BOOL), .params = {VALUE(truthy)}, .returns = ASSAY_BOOL,
+     .example = "{to_bool: {col: quantity}}"},
+    {FUNCTION("parse_ts", "Read timestamp", PARSE_TS),
+     .params = {VALUE(string), ONE("format", "Format", string, TIMESTAMP_FORMAT)},
+     .returns = ASSAY_TIMESTAMP,
+     .example = "{parse_ts: [{col: time_text}, ISO8601]}"},
+    {FUNCTION("parse_date", "Read date", PARSE_DATE),
+     .params = {ONE("value", "Value", string, VALUE), ONE("format", "Format", string, DATE_FORMAT)},
+     .returns = ASSAY_DATE,
+     .example = "{parse_date: [{col: day_text}, \"%Y-%m-%d\"]}"},
+    {FUNCTION("to_utc", "To UTC", TO_UTC),
+     .params = {VALUE(wall), ONE("zone", "From zone", string, ZONE)}, .returns = ASSAY_TIMESTAMPTZ,
+     .example = "{to_utc: [{col: placed_at}, Europe/Berlin]}"},
+
+    {FUNCTION("nullif", "Null if equal", NULLIF),
+     .params = {VALUE(any), ONE("other", "Equals", any, VALUE)}, .same_type = true,
+     .example = "{nullif: [{col: quantity}, 0]}"},
+    {FUNCTION("json_path", "Read JSON", JSON_PATH),
+     .params = {VALUE(documents), ONE("path", "Path", string, JSON_PATH)}, .returns = ASSAY_JSON,
+     .example = "{json_path: [{col: details}, $.gift.note]}"},
+
+    {FUNCTION("multiply", "Multiply by", MUL), OPERANDS(numbers), .takes_any_numbers = true,
+     .example = "{multiply: [{col: price}, 1.19]}"},
+    {FUNCTION("divide", "Divide", DIVIDE), OPERANDS(numbers), .takes_any_numbers = true,
+     .returns = ASSAY_DECIMAL, .symbol = "÷",
+     .example = "{divide: [{col: quantity}, 2]}"},
+    {FUNCTION("convert", "Convert currency", CONVERT),
+     .params = {VALUE(decimal), ONE("from", "From", string, SOURCE_CURRENCY),
+                ONE("to", "To", string, CURRENCY), ONE("anchor", "As of", dates, COLUMN)},
+     .example = "{convert: [{col: price}, EUR, USD, {col: placed_at}]}"},
+
+    {FUNCTION("if", "If", IF),
+     .params = {ONE("condition", "If", boolean, CONDITION), ONE("then", "Then", any, VALUE),
+                ONE("else", "Else", any, VALUE)},
+     .same_type = true,
+     .example = "{if: [{col: paid}, {col: price}, 0]}"},
+    {FUNCTION("in", "Is one of", IN),
+     .params = {VALUE(any), {"option", "Option", &any, ASSAY_ARG_VALUE, ASSAY_VARIADIC}},
+     .returns = ASSAY_BOOL, .same_type = true, .is_condition = true, .add_label = "Add option",
+     .example = "{in: [{col: currency}, EUR, USD]}"},
+    {FUNCTION("date_trunc", "Start of period", DATE_TRUNC), .params = {VALUE(dates), PERIOD},
+     .same_type = true,
+     .example = "{date_trunc: [{col: placed_at}, month]}"},
+    {FUNCTION("date_add", "Add time", DATE_ADD),
+     .params = {VALUE(dates), ONE("amount", "Amount", integers, VALUE), PERIOD},
+     .example = "{date_add: [{col: placed_at}, 30, day]}"},
+    {FUNCTION("date_diff", "Time between", DATE_DIFF),
+     .params = {ONE("start", "Start", dates, VALUE), ONE("end", "End", dates, VALUE), PERIOD},
+     .returns = ASSAY_INT64, .same_type = true,
+     .example = "{date_diff: [{col: placed_at}, \"2030-01-01\", day]}"},
 };
 /* clang-format on */
 
-assay_functions assay_steps_functions(void)
+assay_functions assay_steps_functions(int version)
 {
-    return (assay_functions){functions, ASSAY_COUNT_OF(functions)};
+    return version == 1 ? (assay_functions){functions, VERSION_1_COUNT, ASSAY_STRICT}
+                        : (assay_functions){functions, ASSAY_COUNT_OF(functions), ASSAY_WIDENING};
 }

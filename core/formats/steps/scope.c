@@ -37,7 +37,7 @@ assay_binding *assay_scope_reserve(assay_scope *scope, const assay_node *name)
     return binding;
 }
 
-void assay_scope_append(assay_scope *scope, assay_binding *pending, const assay_plan_column *column)
+void assay_scope_append(assay_scope *scope, assay_binding *pending, assay_plan_column *column)
 {
     pending->state = ASSAY_BOUND;
     pending->column = column;
@@ -49,6 +49,7 @@ void assay_scope_rename(assay_scope *scope, assay_binding *old, assay_binding *p
 {
     pending->state = ASSAY_BOUND;
     pending->column = old->column;
+    pending->column->name = pending->name;
     pending->position = old->position;
     scope->order.items[old->position] = pending;
     old->state = ASSAY_RENAMED;
@@ -62,8 +63,7 @@ void assay_scope_export(const assay_scope *scope, assay_output *output)
     ASSAY_RESERVE(arena, output->columns, scope->order.count);
     ASSAY_EACH (binding, scope->order)
         if ((*binding)->state == ASSAY_BOUND)
-            ASSAY_PUSH(arena, output->columns,
-                       (assay_named_column){(*binding)->name, (*binding)->column});
+            ASSAY_PUSH(arena, output->columns, (*binding)->column);
 }
 
 /* NULL unless there are few enough to read. */
@@ -78,7 +78,7 @@ static const char *list_columns(const assay_scope *scope)
     assay_buf_add_text(&text, count ? "This step can see " : "This step can see no column");
     for (size_t i = 0; i < count; i++) {
         assay_buf_add_separator(&text, i, count, "and");
-        assay_buf_add_text(&text, assay_quote(text.arena, visible.columns.items[i].name));
+        assay_buf_add_text(&text, assay_quote(text.arena, visible.columns.items[i]->name));
     }
     assay_buf_add_char(&text, '.');
     return assay_buf_str(&text).ptr;

@@ -15,7 +15,7 @@ typedef struct assay_binding {
         ASSAY_RENAMED,
         ASSAY_DROPPED,
     } state;
-    const assay_plan_column *column;
+    assay_plan_column *column;
     size_t position;
     const assay_node *cause;               /* The name in the entry that set this state. */
     const struct assay_binding *successor; /* Of a renamed one. */
@@ -43,7 +43,7 @@ assay_binding *assay_scope_reserve(assay_scope *scope, const assay_node *name);
 
 /* Binds a pending name: after the others, or in the place of an old one. */
 void assay_scope_append(assay_scope *scope, assay_binding *pending,
-                        const assay_plan_column *column);
+assay_plan_column *column);
 void assay_scope_rename(assay_scope *scope, assay_binding *old, assay_binding *pending);
 
 /* Adds the bound names to `output`, in order. */

@@ -1,18 +1,19 @@
-/* The front end for step definitions: renames, drops and computed columns, resource by resource. */
+/* The front end for step definitions: renames, drops, computed columns, declarations and filters,
+ * resource by resource. */
 #ifndef ASSAY_STEPS_H
 #define ASSAY_STEPS_H
 
-#include "core/diag/diag.h"
-#include "core/plan/plan.h"
+#include "core/guard/guard.h"
 
 enum {
-    ASSAY_STEPS_VERSION = 1
+    ASSAY_STEPS_VERSION = 2 /* The latest. */
 };
 
 /* One entry of a step. */
 typedef struct {
     const assay_node *name;
     const assay_node *new_name; /* In a rename. */
+    const assay_entry *meaning; /* In a declare. */
     assay_expr value;           /* In a compute. */
 } assay_step_entry;
 
@@ -21,16 +22,21 @@ typedef struct {
         ASSAY_STEP_RENAME,
         ASSAY_STEP_DROP,
         ASSAY_STEP_COMPUTE,
+        ASSAY_STEP_DECLARE,
+        ASSAY_STEP_FILTER,
     } kind;
     struct {
         assay_step_entry *items; /* In the order in which they are visited. */
         size_t count;
     } entries;
-    assay_expr *where; /* May be NULL. */
+    assay_expr *condition; /* Of a filter, or of a compute that has a "where". */
+    bool allows_null;
 } assay_step;
 
 typedef struct {
     const assay_node *name;
+    int version;
+    const assay_node *version_token;
     struct {
         assay_step *items;
         size_t count;
@@ -41,10 +47,13 @@ typedef struct {
     ASSAY_VEC(assay_steps_resource) resources;
 } assay_steps;
 
-assay_functions assay_steps_functions(void);
+assay_functions assay_steps_functions(int version);
 
-/* A JSON Schema that accepts the documents that assay_steps_parse does. */
-const char *assay_steps_json_schema(assay_arena *arena);
+/* A JSON Schema that accepts the documents that assay_steps_parse does, up to a version. */
+const char *assay_steps_json_schema(assay_arena *arena, int version);
+
+/* Makes it the issue's fix to write version 2 in place of the `version` that is there. */
+void assay_steps_offer_upgrade(assay_issue *issue, const assay_node *version);
 
 /* Whether a document that nobody named is meant to be a definition. `root` is NULL if the text
  * could not be read. */
@@ -55,7 +64,8 @@ assay_steps *assay_steps_parse(assay_diag *diag, const assay_node *root);
 
 /* Adds the resource's output to the plan, without whatever is faulty, and its typed expressions
  * to `typed`. Once for each resource. */
-void assay_steps_compile(assay_diag *diag, const assay_steps_resource *resource,
-                         const assay_schema *schema, assay_plan *plan, assay_exprs *typed);
+void assay_steps_compile(assay_guard *guard, const assay_steps_resource *resource,
+                         const assay_schema *schema, const assay_declarations *declarations,
+                         assay_plan *plan, assay_exprs *typed);
 
 #endif

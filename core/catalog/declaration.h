@@ -1,0 +1,41 @@
+/* What someone says a column means. Steps, connections, snapshots and the catalog all say it in
+ * the same words. */
+#ifndef ASSAY_DECLARATION_H
+#define ASSAY_DECLARATION_H
+
+#include "core/base/map.h"
+#include "core/diag/diag.h"
+#include "core/doc/node.h"
+#include "core/types/meaning.h"
+
+/* Immutable once it has been read. A text is absent if it has no `ptr`. */
+typedef struct assay_declaration {
+    assay_str column;
+    assay_str canonical, currency_column; /* Names that are looked up when it is applied. */
+    assay_meaning stated;                 /* The rest. */
+    const assay_entry *syntax;            /* NULL in a snapshot's. */
+} assay_declaration;
+
+/* Checks the keys of a declaration, and that each holds a name. */
+bool assay_declaration_parse(assay_diag *diag, assay_path *path, const assay_node *node);
+
+/* Checks the values under those keys. Other keys are left to the caller. */
+bool assay_declaration_read(assay_diag *diag, assay_path *path, const assay_entry *entry,
+                            assay_declaration *out);
+
+/* A connection's declarations for one resource. */
+typedef struct {
+    const assay_node *name;
+    ASSAY_VEC(assay_declaration) columns;
+} assay_declared;
+
+/* A connection's `declare` block. A zeroed one is empty. It borrows from its tree. */
+typedef struct {
+    ASSAY_VEC(assay_declared *) resources;
+    assay_map by_name;
+} assay_declarations;
+
+/* Of no use if there was an issue. */
+assay_declarations assay_declarations_parse(assay_diag *diag, const assay_node *block);
+
+#endif

@@ -1,0 +1,210 @@
+/* How meaning flows: from columns up through calls, and into the columns that they make. */
+#include "core/guard/rules.h"
+
+static bool is_open(const assay_meaning *meaning)
+{
+    return meaning->is_literal || meaning == &assay_undeclared;
+}
+
+static const assay_meaning *result(assay_guard *guard, bool is_sound, const assay_meaning *meaning)
+{
+    if (!is_sound)
+        return &assay_faulty_meaning;
+    bool is_known = meaning->unit || meaning->zone || meaning->is_parsed;
+    return is_known ? assay_meaning_keep(guard->diag->arena, *meaning) : &assay_undeclared;
+}
+
+/* A literal is whatever it meets, except that a wall clock does not say where it stands. */
+static const assay_meaning *meet_literal(const assay_meeting *m)
+{
+    bool is_left_literal = m->left->meaning->is_literal;
+    const assay_expr *literal = is_left_literal ? m->left : m->right;
+    const assay_expr *other = is_left_literal ? m->right : m->left;
+    assay_meaning out = *other->meaning;
+    bool is_sound = true;
+    if (m->how == ASSAY_COMPARISON)
+        is_sound = assay_clock_read(m->guard, m->at, other, "compare a fixed time with");
+    else if (literal->type.kind == ASSAY_TIMESTAMPTZ)
+        is_sound = assay_clock_read(m->guard, m->at, other, "mix an instant with");
+    else if (m->how == ASSAY_QUOTIENT && is_left_literal)
+        out = assay_undeclared;
+    if (m->how < ASSAY_COMPARISON)
+        out.is_product = m->how >= ASSAY_PRODUCT;
+    return result(m->guard, is_sound, &out);
+}
+
+static const assay_meaning *meet(const assay_meeting *m)
+{
+    const assay_meaning *a = m->left->meaning, *b = m->right->meaning;
+    if (is_open(a) && is_open(b))
+        return a->is_literal ? b : a;
+    if (a->is_faulty || b->is_faulty)
+        return &assay_faulty_meaning;
+    if (a->is_literal || b->is_literal)
+        return meet_literal(m);
+
+    assay_meaning out = {0};
+    bool is_sound = true;
+    if (assay_kinds_have(ASSAY_NUMBERS, m->left->type.kind))
+        is_sound = assay_money_meet(m, &out);
+    else if (a->unit || b->unit) /* Text may mix amounts, since it can say what each is. */
+        return a == b ? a : &assay_undeclared;
+    else
+        is_sound = assay_clocks_meet(m, &out);
+    out.is_product = m->how == ASSAY_PRODUCT || m->how == ASSAY_QUOTIENT ||
+                     (m->how >= ASSAY_CHOICE && a->is_product && b->is_product);
+    return result(m->guard, is_sound, &out);
+}
+
+static const assay_meaning *calculate(assay_guard *guard, const assay_expr *call)
+{
+    assay_op op = call->function->op;
+    return meet(&(assay_meeting){guard, call, &call->args.items[0], &call->args.items[1],
+                                 op == ASSAY_OP_ADD   ? ASSAY_SUM
+                                 : op == ASSAY_OP_SUB ? ASSAY_DIFFERENCE
+                                 : op == ASSAY_OP_MUL ? ASSAY_PRODUCT
+                                                      : ASSAY_QUOTIENT});
+}
+
+static const assay_meaning *compare(assay_guard *guard, const assay_expr *call)
+{
+    const assay_expr *first = call->args.items;
+    size_t count = call->function->op == ASSAY_OP_DATE_DIFF ? 2 : call->args.count;
+    for (size_t i = 1; i < count; i++)
+        if (meet(&(assay_meeting){guard, call, first, first + i, ASSAY_COMPARISON})->is_faulty)
+            return &assay_faulty_meaning;
+    return call->function->op == ASSAY_OP_NULLIF ? first->meaning : &assay_undeclared;
+}
+
+static const assay_meaning *choose(assay_guard *guard, const assay_expr *call)
+{
+    size_t first = call->function->op == ASSAY_OP_IF;
+    assay_expr so_far = call->args.items[first]; /* Goes by the name of the first that is declared. */
+    for (size_t i = first + 1; i < call->args.count; i++) {
+        const assay_expr *next = &call->args.items[i];
+        const assay_meaning *both = meet(&(assay_meeting){guard, call, &so_far, next, ASSAY_CHOICE});
+        bool is_instant = so_far.type.kind == ASSAY_TIMESTAMPTZ || next->type.kind == ASSAY_TIMESTAMPTZ;
+        if (is_open(so_far.meaning))
+            so_far = *next;
+        so_far.meaning = both;
+        if (is_instant)
+            so_far.type.kind = ASSAY_TIMESTAMPTZ;
+    }
+    return so_far.meaning;
+}
+
+/* A date and a time of day are often joined before they are parsed. */
+static const assay_meaning *join_text(const assay_expr *call)
+{
+    const assay_meaning *only = &assay_literal_meaning;
+    ASSAY_EACH (arg, call->args) {
+        if (arg->meaning->zone)
+            return arg->meaning;
+        if (!arg->meaning->is_literal)
+            only = only->is_literal ? arg->meaning : &assay_undeclared;
+    }
+    return only;
+}
+
+static const assay_meaning *read_clock(assay_guard *guard, const assay_expr *call)
+{
+    const assay_expr *value = call->args.items;
+    bool is_part = call->function->op != ASSAY_OP_DATE_TRUNC;
+    if (is_open(value->meaning))
+        return value->meaning;
+    const char *deed = is_part ? assay_format(guard->diag->arena, "take the %s of", call->function->name.ptr)
+                               : "truncate";
+    if (!assay_clock_read(guard, call, value, deed))
+        return &assay_faulty_meaning;
+    return is_part ? &assay_undeclared : value->meaning;
+}
+
+static const assay_meaning *meaning_of_call(assay_guard *guard, const assay_expr *call)
+{
+    const assay_meaning *first = call->args.items->meaning;
+    assay_meaning out = {0};
+    switch (assay_operations[call->function->op].effect) {
+    case ASSAY_KEEPS:
+        return first;
+    case ASSAY_JOINS_TEXT:
+        return join_text(call);
+    case ASSAY_ADDS:
+    case ASSAY_MULTIPLIES:
+        return calculate(guard, call);
+    case ASSAY_COMPARES:
+        return compare(guard, call);
+    case ASSAY_CHOOSES:
+        return choose(guard, call);
+    case ASSAY_READS_CLOCK:
+        return read_clock(guard, call);
+    case ASSAY_PARSES_CLOCK:
+        return result(guard, !first->is_faulty && assay_clock_parse(guard, call, &out), &out);
+    case ASSAY_MOVES_TO_UTC:
+        return result(guard, assay_clock_move(guard, call), &out);
+    case ASSAY_CONVERTS:
+        return result(guard, assay_money_convert(guard, call, &out), &out);
+    case ASSAY_FORGETS:
+        break;
+    }
+    return first->is_literal && call->args.count == 1 ? first : &assay_undeclared;
+}
+
+void assay_guard_expr(assay_guard *guard, assay_expr *expr)
+{
+    bool is_if = assay_expr_is_call(expr, ASSAY_OP_IF);
+    for (size_t i = 0; i < expr->args.count; i++) {
+        size_t mark = is_if && i == 1 ? assay_guard_assume(guard, expr->args.items) : guard->pin_history.count;
+        assay_guard_expr(guard, &expr->args.items[i]);
+        assay_guard_forget(guard, mark);
+    }
+    if (assay_expr_is_typed(expr))
+        expr->meaning = expr->kind == ASSAY_EXPR_CALL     ? meaning_of_call(guard, expr)
+                        : expr->kind == ASSAY_EXPR_COLUMN ? assay_guard_meaning_of(guard, expr->column)
+                                                          : &assay_literal_meaning;
+}
+
+/* The amount that a value is a conversion of, or NULL. */
+static const assay_expr *converted(const assay_expr *value)
+{
+    bool is_conversion = false;
+    while (value->kind == ASSAY_EXPR_CALL) {
+        assay_effect effect = assay_operations[value->function->op].effect;
+        if (effect != ASSAY_CONVERTS && effect != ASSAY_KEEPS)
+            break;
+        is_conversion |= effect == ASSAY_CONVERTS;
+        value = value->args.items;
+    }
+    return is_conversion ? value : NULL;
+}
+
+/* A whole column may be overwritten with anything. But to convert another amount into one that has
+ * a currency is to aim at that currency. */
+static bool misses_target(const assay_plan_column *column, const assay_plan_column *replaced)
+{
+    const assay_expr *amount = replaced && *replaced->meaning->currency ? converted(column->value) : NULL;
+    return amount && !(amount->kind == ASSAY_EXPR_COLUMN && amount->column == replaced) &&
+           *column->meaning->currency && strcmp(column->meaning->currency, replaced->meaning->currency) != 0;
+}
+
+void assay_guard_column(assay_guard *guard, assay_plan_column *column,
+                        const assay_plan_column *replaced)
+{
+    const assay_expr *value = column->value;
+    column->meaning = value->meaning;
+    column->original = column->condition ? NULL : assay_guard_original(value);
+    if (!column->otherwise && !misses_target(column, replaced))
+        return;
+
+    assay_node name = {ASSAY_NODE_STRING, .text = replaced->name};
+    assay_expr old = {ASSAY_EXPR_COLUMN, replaced->type, .token = &name,
+                      .meaning = assay_guard_meaning_of(guard, replaced)};
+    assay_meeting meeting = {guard, value, &old, value, ASSAY_OVERWRITE};
+    if (column->otherwise) {
+        column->meaning = meet(&meeting);
+    } else {
+        assay_meeting_refuse(&meeting, ASSAY_FACET_CURRENCY)->fix =
+            assay_format(guard->diag->arena, "Convert it to %s, or give the result a new name.",
+                         replaced->meaning->currency);
+        column->meaning = &assay_faulty_meaning;
+    }
+}

@@ -1,0 +1,49 @@
+/* The guardrails: follows meaning through a typed plan, and refuses what would run but be wrong.
+ *
+ * A front end shows the guard each part of its plan in order, as it builds it. A refusal leaves the
+ * types as they are, and marks the meaning as faulty, so that nothing downstream repeats it. */
+#ifndef ASSAY_GUARD_H
+#define ASSAY_GUARD_H
+
+#include "core/catalog/catalog.h"
+#include "core/plan/plan.h"
+
+/* Start one as `{.diag = diag, .catalog = catalog}`. */
+typedef struct {
+    assay_diag *diag;
+    const assay_catalog *catalog;       /* May be NULL. */
+    const assay_expr *first_conversion; /* NULL while nothing reads the table of rates. */
+
+    /* The code that a condition has shown a column of currencies to hold, by the column's id. */
+    assay_map pins;
+    ASSAY_VEC(struct assay_pin {
+        assay_str key;
+        void *before;
+    }) pin_history;
+} assay_guard;
+
+/* Gives a meaning to each part of `expr` that has a type. */
+void assay_guard_expr(assay_guard *guard, assay_expr *expr);
+
+/* From here on only rows that meet the condition count, until the result is given to forget. */
+size_t assay_guard_assume(assay_guard *guard, const assay_expr *condition);
+void assay_guard_forget(assay_guard *guard, size_t mark);
+
+/* Gives a computed column its meaning. `replaced` had its name before, and may be NULL. */
+void assay_guard_column(assay_guard *guard, assay_plan_column *column,
+                        const assay_plan_column *replaced);
+
+/* What a column means in the rows that count. */
+const assay_meaning *assay_guard_meaning_of(assay_guard *guard, const assay_plan_column *column);
+
+/* Adds to what is known of a column. `codes` is the declaration's currency column, if it has one. */
+void assay_guard_declare(assay_guard *guard, assay_path *path, const assay_declaration *declaration,
+                         assay_plan_column *column, const assay_plan_column *codes);
+
+/* Applies what a snapshot and a connection declare of a scan. Those are in no definition, so their
+ * issues are reported at the given place. `declarations` may be NULL. */
+void assay_guard_scan(assay_guard *guard, assay_path *path, assay_span span,
+                      const assay_plan_node *scan, const assay_schema *schema,
+                      const assay_declarations *declarations);
+
+#endif

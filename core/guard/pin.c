@@ -1,0 +1,64 @@
+/* Where a condition says that a column of currencies holds one code, amounts tied to that column
+ * are in that currency. */
+#include "core/guard/rules.h"
+
+const assay_plan_column *assay_guard_original(const assay_expr *value)
+{
+    while (assay_expr_is_call(value, ASSAY_OP_TRIM) || assay_expr_is_call(value, ASSAY_OP_UPPER) ||
+           assay_expr_is_call(value, ASSAY_OP_LOWER))
+        value = value->args.items;
+    if (value->kind != ASSAY_EXPR_COLUMN || !assay_expr_is_typed(value))
+        return NULL;
+    return value->column->original ? value->column->original : value->column;
+}
+
+static assay_str key_of(const assay_plan_column *column)
+{
+    return (assay_str){(const char *)&column->id, sizeof column->id};
+}
+
+static void pin(assay_guard *guard, const assay_expr *codes, const assay_expr *code)
+{
+    const assay_plan_column *column = assay_guard_original(codes);
+    if (!column || !assay_expr_is_literal(code) || code->type.kind != ASSAY_STRING ||
+        !assay_is_currency_code(code->token->text))
+        return;
+    assay_arena *arena = guard->diag->arena;
+    void *before = assay_map_put(arena, &guard->pins, key_of(column), (void *)code->token->text.ptr);
+    ASSAY_PUSH(arena, guard->pin_history, (struct assay_pin){key_of(column), before});
+}
+
+size_t assay_guard_assume(assay_guard *guard, const assay_expr *condition)
+{
+    size_t mark = guard->pin_history.count;
+    const assay_expr *args = condition->args.items;
+    if (!assay_expr_is_typed(condition) || condition->args.count != 2)
+        return mark;
+    if (assay_expr_is_call(condition, ASSAY_OP_AND)) {
+        assay_guard_assume(guard, &args[0]);
+        assay_guard_assume(guard, &args[1]);
+    } else if (assay_expr_is_call(condition, ASSAY_OP_EQ) || assay_expr_is_call(condition, ASSAY_OP_IN)) {
+        pin(guard, &args[0], &args[1]);
+        pin(guard, &args[1], &args[0]);
+    }
+    return mark;
+}
+
+void assay_guard_forget(assay_guard *guard, size_t mark)
+{
+    while (guard->pin_history.count > mark) {
+        struct assay_pin last = guard->pin_history.items[--guard->pin_history.count];
+        assay_map_put(guard->diag->arena, &guard->pins, last.key, last.before);
+    }
+}
+
+const assay_meaning *assay_guard_meaning_of(assay_guard *guard, const assay_plan_column *column)
+{
+    const assay_plan_column *codes = column->meaning->currency_column;
+    const char *code = codes ? assay_map_get(&guard->pins, key_of(codes)) : NULL;
+    if (!code)
+        return column->meaning;
+    assay_meaning pinned = *column->meaning;
+    memcpy(pinned.currency, code, sizeof pinned.currency - 1);
+    return assay_meaning_keep(guard->diag->arena, pinned);
+}

@@ -1,0 +1,60 @@
+/* What the parts of the guard share. */
+#ifndef ASSAY_RULES_H
+#define ASSAY_RULES_H
+
+#include "core/guard/guard.h"
+
+/* The things that can be known of a value. */
+typedef enum {
+    ASSAY_FACET_UNIT,
+    ASSAY_FACET_CURRENCY,
+    ASSAY_FACET_BASIS,
+    ASSAY_FACET_ZONE,
+} assay_facet;
+
+/* Two values that come together, and where to report it if they must not. */
+typedef struct {
+    assay_guard *guard;
+    const assay_expr *at, *left, *right;
+    enum {
+        ASSAY_SUM,
+        ASSAY_DIFFERENCE,
+        ASSAY_PRODUCT,
+        ASSAY_QUOTIENT,
+        ASSAY_COMPARISON,
+        ASSAY_CHOICE,
+        ASSAY_OVERWRITE, /* Of some rows of the left. */
+    } how;
+} assay_meeting;
+
+/* For a message: "EUR", "net", "a count". */
+const char *assay_facet_describe(assay_arena *arena, assay_facet facet, const assay_meaning *meaning);
+assay_code assay_facet_code(assay_facet facet);
+
+/* Reports that the two differ in this facet. */
+assay_issue *assay_meeting_refuse(const assay_meeting *meeting, assay_facet facet);
+
+/* Each takes values that are neither literal nor faulty, and returns false after a refusal. The
+ * first writes the unit, basis and currency of the result, and the second its clock. */
+bool assay_money_meet(const assay_meeting *meeting, assay_meaning *out);
+bool assay_clocks_meet(const assay_meeting *meeting, assay_meaning *out);
+
+/* Refuses a value that is a wall clock in no known relation to UTC, since `at` reads its position.
+ * `deed` completes "cannot": "take the year of". */
+bool assay_clock_read(assay_guard *guard, const assay_expr *at, const assay_expr *value,
+                      const char *deed);
+
+/* The results of convert, parse_ts and to_utc. False after a refusal. */
+bool assay_money_convert(assay_guard *guard, const assay_expr *call, assay_meaning *out);
+bool assay_clock_parse(assay_guard *guard, const assay_expr *call, assay_meaning *out);
+bool assay_clock_move(assay_guard *guard, const assay_expr *call);
+
+/* The column that a value is a copy of, but for letter case and spaces. NULL if there is none. */
+const assay_plan_column *assay_guard_original(const assay_expr *value);
+
+static inline const assay_meaning *assay_meaning_keep(assay_arena *arena, assay_meaning meaning)
+{
+    return memcpy(assay_alloc(arena, sizeof meaning), &meaning, sizeof meaning);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* Which types hold which others without loss, and the digits that exact arithmetic needs. */
+#ifndef ASSAY_WIDEN_H
+#define ASSAY_WIDEN_H
+
+#include "core/types/type.h"
+
+/* The digits before and after the point. They may come to more than a decimal can hold. */
+typedef struct {
+    int64_t whole, scale;
+} assay_digits;
+
+/* Of an integer type or a bounded decimal. */
+assay_digits assay_digits_of(assay_type type);
+
+static inline bool assay_type_is_unbounded(assay_type type)
+{
+    return type.kind == ASSAY_DECIMAL && type.precision == 0;
+}
+
+/* Unbounded past 38 digits. */
+static inline assay_type assay_type_of_digits(assay_digits digits)
+{
+    return assay_type_decimal(ASSAY_MAX(digits.whole + digits.scale, 1), digits.scale);
+}
+
+assay_digits assay_digits_union(assay_digits a, assay_digits b);
+assay_digits assay_digits_sum(assay_digits a, assay_digits b);
+assay_digits assay_digits_product(assay_digits a, assay_digits b);
+assay_digits assay_digits_quotient(assay_digits dividend, assay_digits divisor);
+
+/* The narrowest type that holds every value of both, or ASSAY_NO_KIND. A date is its midnight, and
+ * a timestamp is read as UTC. */
+assay_type assay_type_common(assay_type a, assay_type b);
+
+#endif

@@ -1,0 +1,51 @@
+/* A sorted list of names, which the build writes. */
+#include "core/types/zone.h"
+
+#include "core/base/utf8.h"
+#include "core/doc/shape.h"
+
+#include <stdlib.h>
+
+const char assay_utc[] = "UTC";
+
+static const char *const zones[] = {
+#include "zones.inc"
+};
+
+static int compare(const void *name, const void *zone)
+{
+    return assay_str_compare(*(const assay_str *)name, assay_str_of(*(const char *const *)zone));
+}
+
+/* People often write only the city. */
+static assay_closest closest_zone(assay_str name)
+{
+    assay_closest closest = assay_closest_to(name);
+    for (size_t i = 0; i < ASSAY_COUNT_OF(zones); i++) {
+        const char *slash = strrchr(zones[i], '/');
+        assay_closest_offer(&closest, assay_str_of(zones[i]));
+        if (slash && !closest.best.ptr && assay_str_equal_ignoring_case(name, assay_str_of(slash + 1)))
+            closest.best = assay_str_of(zones[i]);
+    }
+    return closest;
+}
+
+const char *assay_zone_resolve(assay_diag *diag, assay_path *path, const assay_node *name)
+{
+    if (assay_str_is(name->text, assay_utc) || assay_str_is(name->text, "Etc/UTC"))
+        return assay_utc;
+    const char *const *zone =
+        bsearch(&name->text, zones, ASSAY_COUNT_OF(zones), sizeof *zones, compare);
+    if (zone)
+        return *zone;
+
+    assay_issue *issue =
+        assay_report(diag, ASSAY_UNKNOWN_ZONE, path, name->span, "there is no time zone %s",
+                        assay_quote(diag->arena, name->text));
+    issue->fix = "Name one of the tz database, such as Europe/Berlin or UTC.";
+    if (assay_diag_may_search(diag, ASSAY_COUNT_OF(zones))) {
+        assay_closest closest = closest_zone(name->text);
+        assay_suggest(diag->arena, issue, &closest, name);
+    }
+    return NULL;
+}
