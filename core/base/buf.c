@@ -29,6 +29,15 @@ void assay_buf_add_separator(assay_buf *buf, size_t index, size_t count, const c
         assay_buf_printf(buf, " %s ", conjunction);
 }
 
+void assay_buf_add_list(assay_buf *buf, const char *const *words, size_t count,
+                        const char *conjunction)
+{
+    for (size_t i = 0; i < count; i++) {
+        assay_buf_add_separator(buf, i, count, conjunction);
+        assay_buf_add_text(buf, words[i]);
+    }
+}
+
 assay_str assay_buf_str(assay_buf *buf)
 {
     ASSAY_RESERVE(buf->arena, *buf, 1);

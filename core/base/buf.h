@@ -35,6 +35,10 @@ void assay_buf_printf(assay_buf *buf, const char *format, ...) ASSAY_PRINTF(2, 3
 /* What goes before item `index` of `count` in prose: nothing, a comma or the `conjunction`. */
 void assay_buf_add_separator(assay_buf *buf, size_t index, size_t count, const char *conjunction);
 
+/* As prose: "a, b and c". */
+void assay_buf_add_list(assay_buf *buf, const char *const *words, size_t count,
+                        const char *conjunction);
+
 /* The text so far, followed by a NUL. Valid until the buffer next changes. */
 assay_str assay_buf_str(assay_buf *buf);
 

@@ -1,4 +1,4 @@
-/* Edit distance that ignores letter case and counts a swap of neighbours as one edit. */
+/* Edit distance that ignores letter case and outer spaces, and counts a swap of neighbours as one edit. */
 #include "core/base/closest.h"
 
 enum {
@@ -36,17 +36,19 @@ static size_t edit_distance(assay_str a, assay_str b, size_t limit)
 
 assay_closest assay_closest_to(assay_str written)
 {
+    written = assay_str_trim(written);
     /* One edit in three letters. Any more and short names would all resemble each other. */
     return (assay_closest){.written = written, .distance = ASSAY_MIN(written.len / 3, MAX_EDITS)};
 }
 
 void assay_closest_offer(assay_closest *closest, assay_str candidate)
 {
-    size_t longer = ASSAY_MAX(closest->written.len, candidate.len);
-    size_t shorter = ASSAY_MIN(closest->written.len, candidate.len);
+    assay_str trimmed = assay_str_trim(candidate);
+    size_t longer = ASSAY_MAX(closest->written.len, trimmed.len);
+    size_t shorter = ASSAY_MIN(closest->written.len, trimmed.len);
     if (longer > MAX_NAME_BYTES || longer - shorter > closest->distance)
         return;
-    size_t distance = edit_distance(closest->written, candidate, closest->distance);
+    size_t distance = edit_distance(closest->written, trimmed, closest->distance);
     if (distance > closest->distance)
         return;
     closest->tied = closest->best.ptr && distance == closest->distance;

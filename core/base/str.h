@@ -77,6 +77,33 @@ static inline bool assay_ascii_is_space(char c)
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+/* Removes `c` from the front of the text, if it is there. */
+static inline bool assay_str_take(assay_str *s, char c)
+{
+    bool found = s->len && s->ptr[0] == c;
+    if (found)
+        *s = assay_str_from(*s, 1);
+    return found;
+}
+
+static inline assay_str assay_str_take_digits(assay_str *s)
+{
+    assay_str digits = {s->ptr, 0};
+    while (digits.len < s->len && assay_ascii_is_digit(s->ptr[digits.len]))
+        digits.len++;
+    *s = assay_str_from(*s, digits.len);
+    return digits;
+}
+
+static inline assay_str assay_str_trim(assay_str s)
+{
+    while (s.len && assay_ascii_is_space(s.ptr[0]))
+        s = assay_str_from(s, 1);
+    while (s.len && assay_ascii_is_space(s.ptr[s.len - 1]))
+        s.len--;
+    return s;
+}
+
 static inline bool assay_str_equal_ignoring_case(assay_str a, assay_str b)
 {
     if (a.len != b.len)

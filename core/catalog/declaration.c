@@ -40,12 +40,10 @@ static unsigned read_word(assay_diag *diag, assay_path *path, const assay_entry 
         if (assay_str_is(entry->value.text, words[i]))
             return i;
     assay_closest closest = assay_closest_to(entry->value.text);
-    assay_buf wanted = {.arena = diag->arena};
-    for (unsigned i = 1; i < count; i++) {
+    for (unsigned i = 1; i < count; i++)
         assay_closest_offer(&closest, assay_str_of(words[i]));
-        assay_buf_add_separator(&wanted, i - 1, count - 1, "or");
-        assay_buf_add_text(&wanted, words[i]);
-    }
+    assay_buf wanted = {.arena = diag->arena};
+    assay_buf_add_list(&wanted, words + 1, count - 1, "or");
     assay_issue *issue = assay_report(diag, ASSAY_SPEC_PARSE_ERROR, path, entry->value.span,
                                       "%.*s must be %s, not %s", ASSAY_STR_ARG(entry->key.text),
                                       assay_buf_str(&wanted).ptr,

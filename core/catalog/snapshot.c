@@ -3,6 +3,7 @@
 
 #include "core/base/map.h"
 #include "core/base/utf8.h"
+#include "core/catalog/declaration.h"
 #include "core/doc/shape.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
     IS_NULLABLE,
     IS_PRIMARY_KEY,
     NATIVE_TYPE,
+    DECLARE,
     FIELD_COUNT
 };
 
@@ -68,14 +70,21 @@ static assay_type parse_type(assay_diag *diag, const assay_field *fields)
                          "there is no logical type %s", assay_quote(diag->arena, name->text));
         assay_buf fix = {.arena = diag->arena};
         assay_buf_add_text(&fix, "The types are ");
-        for (size_t i = 1; i < ASSAY_KIND_COUNT; i++) {
-            assay_buf_add_separator(&fix, i - 1, ASSAY_KIND_COUNT - 1, "and");
-            assay_buf_add_text(&fix, assay_kind_name((assay_kind)i));
-        }
+        assay_buf_add_list(&fix, assay_kind_names + 1, ASSAY_KIND_COUNT - 1, "and");
         assay_buf_add_char(&fix, '.');
         issue->fix = assay_buf_str(&fix).ptr;
     }
     return assay_type_of(kind);
+}
+
+static const assay_declaration *parse_declaration(assay_diag *diag, const assay_field *fields)
+{
+    assay_declaration *saved = ASSAY_NEW(diag->arena, assay_declaration);
+    assay_entry entry = {*fields[NAME].value, *fields[DECLARE].value};
+    if (assay_declaration_parse(diag, NULL, &entry.value))
+        assay_declaration_read(diag, NULL, &entry, saved);
+    saved->syntax = NULL;
+    return saved;
 }
 
 static void parse_column(assay_diag *diag, const assay_node *node, assay_map *seen,
@@ -87,7 +96,7 @@ static void parse_column(assay_diag *diag, const assay_node *node, assay_map *se
                                   {.name = "scale"},
                                   {.name = "is_nullable"},
                                   {.name = "is_primary_key"},
-                                  {.name = "native_type"}};
+                                  {.name = "native_type"}, {.name = "declare"}};
     assay_node ours = without_foreign_keys(diag->arena, node, f);
     if (!assay_shape_record(diag, NULL, &ours, "a column", f, FIELD_COUNT) ||
         !assay_shape_is_name(diag, NULL, f[NAME].value, "name"))
@@ -103,6 +112,8 @@ static void parse_column(assay_diag *diag, const assay_node *node, assay_map *se
     out->is_nullable = !out->is_primary_key;
     if (is_given(&f[IS_NULLABLE]))
         assay_shape_boolean(diag, NULL, f[IS_NULLABLE].value, "is_nullable", &out->is_nullable);
+    if (is_given(&f[DECLARE]))
+        out->saved = parse_declaration(diag, f);
     if (is_given(&f[NATIVE_TYPE]) && f[NATIVE_TYPE].value->kind == ASSAY_NODE_STRING)
         out->native_type = assay_copy(diag->arena, f[NATIVE_TYPE].value->text).ptr;
 }
@@ -118,18 +129,36 @@ static assay_schema parse_columns(assay_diag *diag, const assay_node *list)
     return (assay_schema){.items = columns, .count = list->list.count};
 }
 
+static void parse_other_names(assay_diag *diag, const assay_node *map, assay_snapshot snapshot)
+{
+    assay_map by_name = {0};
+    ASSAY_EACH (resource, snapshot)
+        assay_map_put(diag->arena, &by_name, resource->name, resource);
+    if (!assay_shape_is(diag, NULL, map, ASSAY_NODE_MAP, "other_names"))
+        return;
+    ASSAY_EACH (entry, map->map) {
+        assay_snapshot_resource *resource = assay_map_get(&by_name, entry->key.text);
+        if (assay_shape_is_name(diag, NULL, &entry->value, "a resource's name") && resource) {
+            resource->schema.names[0] = resource->name;
+            resource->schema.names[1] = entry->value.text;
+        }
+    }
+}
+
 assay_snapshot assay_snapshot_parse(assay_diag *diag, const assay_node *root)
 {
     assay_snapshot snapshot = {0};
-    assay_field resources = {.name = "resources", .is_required = true};
-    if (!assay_shape_record(diag, NULL, root, "a schema snapshot", &resources, 1) ||
-        !assay_shape_is(diag, NULL, resources.value, ASSAY_NODE_MAP, "resources"))
+    assay_field f[] = {{.name = "resources", .is_required = true}, {.name = "other_names"}};
+    if (!assay_shape_record(diag, NULL, root, "a schema snapshot", f, ASSAY_COUNT_OF(f)) ||
+        !assay_shape_is(diag, NULL, f[0].value, ASSAY_NODE_MAP, "resources"))
         return snapshot;
-    assay_entries entries = assay_shape_sorted(diag, NULL, ASSAY_STR("resources"), resources.value);
+    assay_entries entries = assay_shape_sorted(diag, NULL, ASSAY_STR("resources"), f[0].value);
     ASSAY_EACH (entry, entries)
         if (assay_shape_is_name(diag, NULL, &(*entry)->key, "a resource's name"))
             ASSAY_PUSH(diag->arena, snapshot,
                        (assay_snapshot_resource){(*entry)->key.text,
                                                  parse_columns(diag, &(*entry)->value)});
+    if (f[1].value)
+        parse_other_names(diag, f[1].value, snapshot);
     return snapshot;
 }

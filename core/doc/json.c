@@ -135,6 +135,32 @@ static const yajl_callbacks callbacks = {
     .yajl_end_array = on_end,
 };
 
+/* Names the slips that yajl would describe only by what it expected. NULL for any other. */
+static const char *usual_slip(const reader *r, uint32_t start, uint32_t previous_end)
+{
+    static const struct {
+        const char *opening, *cause;
+    } slips[] = {
+        {"//", "JSON has no comments"},
+        {"/*", "JSON has no comments"},
+        {"#", "JSON has no comments"},
+        {"'", "strings take double quotes"},
+        {"\u201c", "strings take straight quotes, not curly ones"},
+        {"\u00a0", "this is a no-break space"},
+        {"```", "this is a Markdown fence"},
+        {"NaN", "JSON has no NaN"},
+        {"Infinity", "JSON has no Infinity"},
+    };
+    assay_str rest = assay_str_from(r->text, start);
+    for (size_t i = 0; i < ASSAY_COUNT_OF(slips); i++)
+        if (assay_str_starts_with(rest, assay_str_of(slips[i].opening)))
+            return slips[i].cause;
+    bool follows_comma = memchr(r->text.ptr + previous_end, ',', start - previous_end);
+    return follows_comma && rest.len && (rest.ptr[0] == '}' || rest.ptr[0] == ']')
+               ? "the last item takes no comma"
+               : NULL;
+}
+
 static void report_syntax(reader *r)
 {
     assay_diag *diag = r->builder.diag;
@@ -145,8 +171,9 @@ static void report_syntax(reader *r)
     }
     /* yajl words it as "parse error: what happened.\n", and stops in or after the token. */
     r->complaint = (char *)yajl_get_error(r->parser, false, NULL, 0);
-    const char *what = strstr(r->complaint, ": ") + 2;
-    uint32_t start = take_token(r).start;
+    uint32_t previous_end = r->last_end, start = take_token(r).start;
+    const char *slip = usual_slip(r, start, previous_end);
+    const char *what = slip ? slip : strstr(r->complaint, ": ") + 2;
     assay_report(diag, ASSAY_SPEC_PARSE_ERROR, NULL,
                  (assay_span){start, ASSAY_MAX(start, r->last_end)}, "invalid JSON: %.*s",
                  (int)strcspn(what, ".\n"), what);

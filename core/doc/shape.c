@@ -118,19 +118,21 @@ static void report_unknown_key(assay_diag *diag, assay_path *path, const assay_n
         assay_report(diag, ASSAY_SPEC_PARSE_ERROR, path, key->span, "%s has no key %s", what,
                      assay_quote(diag->arena, key->text));
     assay_closest closest = assay_closest_to(key->text);
-    for (size_t i = 0; i < count; i++)
+    ASSAY_VEC(const char *) names = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (fields[i].is_hidden)
+            continue;
+        ASSAY_PUSH(diag->arena, names, fields[i].name);
         if (!fields[i].key)
             assay_closest_offer(&closest, assay_str_of(fields[i].name));
+    }
     if (assay_suggest(diag->arena, issue, &closest, key)) {
         find_field(fields, count, closest.best)->is_required = false;
         return;
     }
     assay_buf fix = {.arena = diag->arena};
-    assay_buf_add_text(&fix, count == 1 ? "Its only key is " : "Its keys are ");
-    for (size_t i = 0; i < count; i++) {
-        assay_buf_add_separator(&fix, i, count, "and");
-        assay_buf_add_text(&fix, fields[i].name);
-    }
+    assay_buf_add_text(&fix, names.count == 1 ? "Its only key is " : "Its keys are ");
+    assay_buf_add_list(&fix, names.items, names.count, "and");
     assay_buf_add_char(&fix, '.');
     issue->fix = assay_buf_str(&fix).ptr;
 }

@@ -30,6 +30,7 @@ bool assay_shape_boolean(assay_diag *diag, assay_path *path, const assay_node *n
 typedef struct {
     const char *name;
     bool is_required;
+    bool is_hidden; /* Found like the others, but never suggested. */
     const assay_node *key, *value; /* Set if the key is there. */
 } assay_field;
 

@@ -78,6 +78,15 @@ static void report_syntax(reader *r)
                                       (assay_span){at, at}, "invalid YAML: %s", parser->problem);
     if (at < r->text.len && r->text.ptr[at] == '\t')
         issue->fix = "Indent with spaces, not tabs.";
+    static const char pasted[] = ":\u00a0";
+    const char *colon = memmem(r->text.ptr, at, pasted, sizeof pasted - 1);
+    if (colon) { /* It made the key part of a word, and so the fault shows only later. */
+        uint32_t start = (uint32_t)(colon - r->text.ptr);
+        issue->span = (assay_span){start + 1, start + sizeof pasted - 1};
+        issue->message = "invalid YAML: a no-break space follows this colon";
+        issue->edit = (assay_remark){issue->span, " "};
+        return;
+    }
     uint32_t context = parser->context ? offset_of(r, parser->context_mark) : at;
     if (context != at)
         issue->related = (assay_remark){{context, context}, parser->context};

@@ -90,7 +90,7 @@ static bool add_canonical(declarer *d)
 {
     assay_str name = d->declaration->canonical;
     bool is_saved = !d->declaration->syntax;
-    if (!name.ptr || (is_saved && !d->guard->catalog))
+    if (!name.ptr || (is_saved && !d->guard->catalog && d->stated.unit))
         return true;
     assay_path path = assay_path_field(d->path, ASSAY_STR("canonical"));
     const assay_canonical *field = assay_catalog_resolve(

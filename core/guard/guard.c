@@ -78,10 +78,16 @@ static const assay_meaning *compare(assay_guard *guard, const assay_expr *call)
 
 static const assay_meaning *choose(assay_guard *guard, const assay_expr *call)
 {
+    const assay_expr *args = call->args.items;
     size_t first = call->function->op == ASSAY_OP_IF;
-    assay_expr so_far = call->args.items[first]; /* Goes by the name of the first that is declared. */
+    assay_expr so_far = args[first]; /* Goes by the name of the first that is declared. */
+    if (first) {
+        size_t mark = assay_guard_assume(guard, args);
+        so_far.meaning = assay_guard_tie(guard, so_far.meaning, args[2].meaning->currency_column);
+        assay_guard_forget(guard, mark);
+    }
     for (size_t i = first + 1; i < call->args.count; i++) {
-        const assay_expr *next = &call->args.items[i];
+        const assay_expr *next = &args[i];
         const assay_meaning *both = meet(&(assay_meeting){guard, call, &so_far, next, ASSAY_CHOICE});
         bool is_instant = so_far.type.kind == ASSAY_TIMESTAMPTZ || next->type.kind == ASSAY_TIMESTAMPTZ;
         if (is_open(so_far.meaning))
@@ -196,9 +202,10 @@ void assay_guard_column(assay_guard *guard, assay_plan_column *column,
         return;
 
     assay_node name = {ASSAY_NODE_STRING, .text = replaced->name};
-    assay_expr old = {ASSAY_EXPR_COLUMN, replaced->type, .token = &name,
-                      .meaning = assay_guard_meaning_of(guard, replaced)};
-    assay_meeting meeting = {guard, value, &old, value, ASSAY_OVERWRITE};
+    assay_expr old = {ASSAY_EXPR_COLUMN, replaced->type, .meaning = replaced->meaning, .token = &name};
+    assay_expr written = *value;
+    written.meaning = assay_guard_tie(guard, value->meaning, old.meaning->currency_column);
+    assay_meeting meeting = {guard, value, &old, &written, ASSAY_OVERWRITE};
     if (column->otherwise) {
         column->meaning = meet(&meeting);
     } else {

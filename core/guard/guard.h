@@ -29,7 +29,8 @@ void assay_guard_expr(assay_guard *guard, assay_expr *expr);
 size_t assay_guard_assume(assay_guard *guard, const assay_expr *condition);
 void assay_guard_forget(assay_guard *guard, size_t mark);
 
-/* Gives a computed column its meaning. `replaced` had its name before, and may be NULL. */
+/* Gives a computed column its meaning, while its condition is assumed. `replaced` had its name
+ * before, and may be NULL. */
 void assay_guard_column(assay_guard *guard, assay_plan_column *column,
                         const assay_plan_column *replaced);
 

@@ -52,13 +52,29 @@ void assay_guard_forget(assay_guard *guard, size_t mark)
     }
 }
 
+/* Three letters, or NULL. */
+static const char *pinned_code(const assay_guard *guard, const assay_plan_column *codes)
+{
+    return codes ? assay_map_get(&guard->pins, key_of(codes)) : NULL;
+}
+
 const assay_meaning *assay_guard_meaning_of(assay_guard *guard, const assay_plan_column *column)
 {
-    const assay_plan_column *codes = column->meaning->currency_column;
-    const char *code = codes ? assay_map_get(&guard->pins, key_of(codes)) : NULL;
+    const char *code = pinned_code(guard, column->meaning->currency_column);
     if (!code)
         return column->meaning;
     assay_meaning pinned = *column->meaning;
     memcpy(pinned.currency, code, sizeof pinned.currency - 1);
     return assay_meaning_keep(guard->diag->arena, pinned);
+}
+
+const assay_meaning *assay_guard_tie(assay_guard *guard, const assay_meaning *meaning,
+                                     const assay_plan_column *codes)
+{
+    const char *code = pinned_code(guard, codes);
+    if (!code || memcmp(code, meaning->currency, sizeof meaning->currency - 1) != 0)
+        return meaning;
+    assay_meaning tied = *meaning;
+    tied.currency_column = codes;
+    return assay_meaning_keep(guard->diag->arena, tied);
 }

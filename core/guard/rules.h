@@ -52,6 +52,11 @@ bool assay_clock_move(assay_guard *guard, const assay_expr *call);
 /* The column that a value is a copy of, but for letter case and spaces. NULL if there is none. */
 const assay_plan_column *assay_guard_original(const assay_expr *value);
 
+/* `meaning`, tied to a column of currencies as well if that is known to hold its code. Accepts
+ * `codes` of NULL. */
+const assay_meaning *assay_guard_tie(assay_guard *guard, const assay_meaning *meaning,
+                                     const assay_plan_column *codes);
+
 static inline const assay_meaning *assay_meaning_keep(assay_arena *arena, assay_meaning meaning)
 {
     return memcpy(assay_alloc(arena, sizeof meaning), &meaning, sizeof meaning);

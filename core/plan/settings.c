@@ -157,17 +157,23 @@ static bool is_name_character(char c)
     return (lower >= 'a' && lower <= 'z') || assay_ascii_is_digit(c) || c == '_';
 }
 
+static bool take_json_step(assay_str *path)
+{
+    if (assay_str_take(path, '['))
+        return assay_str_take_digits(path).len && assay_str_take(path, ']');
+    size_t before = path->len;
+    if (assay_str_take(path, '.'))
+        while (path->len && is_name_character(path->ptr[0]))
+            *path = assay_str_from(*path, 1);
+    return before - path->len > 1;
+}
+
 static bool check_json_path(const checker *c)
 {
     assay_str path = c->arg->token->text;
-    bool is_sound = path.len > 1 && path.ptr[0] == '$';
-    for (size_t i = 1; is_sound && i < path.len;) {
-        char mark = path.ptr[i++];
-        size_t start = i;
-        while (i < path.len && (mark == '.' ? is_name_character : assay_ascii_is_digit)(path.ptr[i]))
-            i++;
-        is_sound = i > start && (mark == '.' || (mark == '[' && i < path.len && path.ptr[i++] == ']'));
-    }
+    bool is_sound = assay_str_take(&path, '$') && path.len;
+    while (is_sound && path.len)
+        is_sound = take_json_step(&path);
     if (!is_sound)
         refuse(c, "$ and then names and indexes, as in $.items[0].sku");
     return is_sound;

@@ -5,23 +5,6 @@ enum {
     MICROSECOND_DIGITS = 6
 };
 
-static bool take(assay_str *text, char c)
-{
-    bool found = text->len && text->ptr[0] == c;
-    if (found)
-        *text = assay_str_from(*text, 1);
-    return found;
-}
-
-static assay_str take_digits(assay_str *text)
-{
-    assay_str digits = {text->ptr, 0};
-    while (digits.len < text->len && assay_ascii_is_digit(text->ptr[digits.len]))
-        digits.len++;
-    *text = assay_str_from(*text, digits.len);
-    return digits;
-}
-
 /* Takes exactly `width` digits. Negative if they are not there, or spell more than `max`. */
 static int take_field(assay_str *text, size_t width, int max)
 {
@@ -39,8 +22,8 @@ static bool take_date(assay_str *text)
 {
     static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     int year = take_field(text, 4, 9999);
-    int month = year > 0 && take(text, '-') ? take_field(text, 2, 12) : -1;
-    if (month < 1 || !take(text, '-'))
+    int month = year > 0 && assay_str_take(text, '-') ? take_field(text, 2, 12) : -1;
+    if (month < 1 || !assay_str_take(text, '-'))
         return false;
     bool is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
     return take_field(text, 2, days[month - 1] + (month == 2 && is_leap)) > 0;
@@ -48,14 +31,14 @@ static bool take_date(assay_str *text)
 
 static bool take_time(assay_str *text, bool *has_seconds)
 {
-    if (take_field(text, 2, 23) < 0 || !take(text, ':') || take_field(text, 2, 59) < 0)
+    if (take_field(text, 2, 23) < 0 || !assay_str_take(text, ':') || take_field(text, 2, 59) < 0)
         return false;
-    *has_seconds = take(text, ':');
+    *has_seconds = assay_str_take(text, ':');
     if (*has_seconds && take_field(text, 2, 59) < 0)
         return false;
-    if (!*has_seconds || !take(text, '.'))
+    if (!*has_seconds || !assay_str_take(text, '.'))
         return true;
-    assay_str fraction = take_digits(text);
+    assay_str fraction = assay_str_take_digits(text);
     while (fraction.len > MICROSECOND_DIGITS && fraction.ptr[fraction.len - 1] == '0')
         fraction.len--;
     return fraction.len > 0 && fraction.len <= MICROSECOND_DIGITS;
@@ -63,11 +46,11 @@ static bool take_time(assay_str *text, bool *has_seconds)
 
 static bool is_offset(assay_str text)
 {
-    if (!take(&text, '+') && !take(&text, '-'))
+    if (!assay_str_take(&text, '+') && !assay_str_take(&text, '-'))
         return assay_str_is(text, "Z");
     if (take_field(&text, 2, 23) < 0)
         return false;
-    bool has_minutes = take(&text, ':') || text.len;
+    bool has_minutes = assay_str_take(&text, ':') || text.len;
     return !has_minutes || (take_field(&text, 2, 59) >= 0 && !text.len);
 }
 
@@ -79,7 +62,7 @@ assay_kind assay_spelling_of_moment(assay_str text)
         return take_time(&text, &has_seconds) && !text.len ? ASSAY_TIME : ASSAY_STRING;
     if (!rest.len)
         return ASSAY_DATE;
-    if (!(take(&rest, 'T') || take(&rest, ' ')) || !take_time(&rest, &has_seconds))
+    if (!(assay_str_take(&rest, 'T') || assay_str_take(&rest, ' ')) || !take_time(&rest, &has_seconds))
         return ASSAY_STRING;
     if (!rest.len)
         return ASSAY_TIMESTAMP;

@@ -1,7 +1,7 @@
 /* The names of types. */
 #include "core/types/type.h"
 
-static const char *const kind_names[ASSAY_KIND_COUNT] = {"",
+const char *const assay_kind_names[ASSAY_KIND_COUNT] = {"",
 #define X(id, name) name,
                                                          ASSAY_KINDS(X)
 #undef X
@@ -23,15 +23,10 @@ const char *assay_type_describe(assay_arena *arena, assay_type type)
     return assay_format(arena, "decimal(%d,%d)", type.precision, type.scale);
 }
 
-const char *assay_kind_name(assay_kind kind)
-{
-    return kind_names[kind];
-}
-
 assay_kind assay_kind_named(assay_str name)
 {
     for (assay_kind kind = ASSAY_NO_KIND + 1; kind < ASSAY_KIND_COUNT; kind++)
-        if (assay_str_is(name, kind_names[kind]))
+        if (assay_str_is(name, assay_kind_names[kind]))
             return kind;
     return ASSAY_NO_KIND;
 }

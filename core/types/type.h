@@ -56,8 +56,13 @@ static inline bool assay_type_equal(assay_type a, assay_type b)
 /* As a message shows it: "int32", "decimal(12,2)". */
 const char *assay_type_describe(assay_arena *arena, assay_type type);
 
-/* As the wire spells it. */
-const char *assay_kind_name(assay_kind kind);
+/* As the wire spells them. */
+extern const char *const assay_kind_names[ASSAY_KIND_COUNT];
+
+static inline const char *assay_kind_name(assay_kind kind)
+{
+    return assay_kind_names[kind];
+}
 
 /* ASSAY_NO_KIND for an unknown name. */
 assay_kind assay_kind_named(assay_str name);

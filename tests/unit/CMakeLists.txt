@@ -1,7 +1,7 @@
-# Each NAME_test.c is a program of its own, made of that file and the shared main.
+# Each NAME_test.c is a program of its own, made of that file and what all share.
 pkg_check_modules(check REQUIRED IMPORTED_TARGET check)
 
-add_library(assay_test_main STATIC main.c)
+add_library(assay_test_main STATIC main.c sample.c)
 target_link_libraries(assay_test_main PUBLIC assay_service PkgConfig::check)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.c)

@@ -225,6 +225,7 @@ static assay_plan_column *compile_entry(compiler *c, assay_path *parent, const a
         column->otherwise = old;
         column->type = old->type;
     }
+    assay_guard_column(c->guard, column, old);
     return column;
 }
 
@@ -254,8 +255,6 @@ static void compile_compute(compiler *c, assay_path *parent, const assay_step *s
 
     for (size_t i = 0; i < count; i++) {
         assay_binding *target = changes[i].target;
-        if (changes[i].column)
-            assay_guard_column(c->guard, changes[i].column, target->column);
         if (changes[i].column && is_bound(target))
             target->column = changes[i].column;
         else if (changes[i].column)

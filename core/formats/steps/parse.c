@@ -215,38 +215,35 @@ static const struct {
     const char *name;
     void (*rule)(parser *, assay_path *, const assay_field *, assay_step *);
     bool is_action; /* A step has exactly one of these. The others go with compute. */
+    int version;
 } step_keys[] = {
-    {"rename", rename_step, true},   {"drop", drop_step, true},
-    {"compute", compute_step, true}, {"where", condition, false},
-    {"declare", declare_step, true}, {"filter", filter_step, true},
-    {"allow_null", allow_null, false},
-};
-
-enum {
-    VERSION_1_KEY_COUNT = 4 /* Those that come first. */
+    {"rename", rename_step, true, 1},   {"drop", drop_step, true, 1},
+    {"compute", compute_step, true, 1}, {"declare", declare_step, true, 2},
+    {"filter", filter_step, true, 2},   {"where", condition, false, 1},
+    {"allow_null", allow_null, false, 2},
 };
 
 /* Fills in the fields that the version has, and returns whether the step has only those. */
 static bool step_fields(parser *p, assay_path *path, const assay_node *node, assay_field *fields)
 {
-    size_t count = p->version == 1 ? VERSION_1_KEY_COUNT : ASSAY_COUNT_OF(step_keys);
-    size_t first_issue = p->diag->issues.count;
-    for (size_t i = 0; i < count; i++)
-        fields[i].name = step_keys[i].name;
-    if (assay_shape_record(p->diag, path, node, "a step", fields, count))
-        return true;
-    for (size_t i = count; i < ASSAY_COUNT_OF(step_keys); i++) {
-        const char *ending = assay_format(p->arena, "\"%s\"", step_keys[i].name);
-        for (size_t j = first_issue; j < p->diag->issues.count; j++)
-            if (assay_str_ends_with(assay_str_of(p->diag->issues.items[j]->message), assay_str_of(ending)))
-                assay_steps_offer_upgrade(p->diag->issues.items[j], p->version_token);
+    for (size_t i = 0; i < ASSAY_COUNT_OF(step_keys); i++)
+        fields[i] = (assay_field){step_keys[i].name, .is_hidden = step_keys[i].version > p->version};
+    bool is_sound = assay_shape_record(p->diag, path, node, "a step", fields, ASSAY_COUNT_OF(step_keys));
+    for (assay_field *f = fields; f != fields + ASSAY_COUNT_OF(step_keys); f++) {
+        if (!f->is_hidden || !f->key)
+            continue;
+        assay_steps_offer_upgrade(assay_report(p->diag, ASSAY_SPEC_PARSE_ERROR, path, f->key->span,
+                                               "a step has no key \"%s\" in version 1", f->name),
+                                  p->version_token);
+        f->key = NULL;
+        is_sound = false;
     }
-    return false;
+    return is_sound;
 }
 
 static void step(parser *p, assay_path *path, const assay_node *node, assay_step *out)
 {
-    assay_field fields[ASSAY_COUNT_OF(step_keys)] = {0};
+    assay_field fields[ASSAY_COUNT_OF(step_keys)];
     bool is_sound = step_fields(p, path, node, fields);
     const assay_field *action = NULL;
     for (size_t i = 0; i < ASSAY_COUNT_OF(step_keys); i++) {

@@ -1,13 +1,14 @@
-/* The spellings of booleans, numbers, dates and times. This runs for every cell of a file, so it
+/* The spellings of booleans and numbers. This runs for every cell of a file, so it
  * allocates nothing. */
 #include "server/sources/files/typing.h"
+
+#include "core/types/spelling.h"
 
 #include <float.h>
 
 enum {
     INT64_DIGITS = 19,
     PHONE_DIGITS = 7, /* After a plus sign, so many are a telephone number. */
-    MICROSECOND_DIGITS = 6,
 };
 
 /* A column has the first type that holds every kind of value in it. */
@@ -29,97 +30,18 @@ static const struct {
     {ASSAY_STRING, ~0U, "VARCHAR"},
 };
 
-static bool take(assay_str *text, char c)
-{
-    bool found = text->len && text->ptr[0] == c;
-    if (found)
-        *text = assay_str_from(*text, 1);
-    return found;
-}
-
-static assay_str take_digits(assay_str *text)
-{
-    assay_str digits = {text->ptr, 0};
-    while (digits.len < text->len && assay_ascii_is_digit(text->ptr[digits.len]))
-        digits.len++;
-    *text = assay_str_from(*text, digits.len);
-    return digits;
-}
-
-/* Takes exactly `width` digits. Negative if they are not there, or spell more than `max`. */
-static int take_field(assay_str *text, size_t width, int max)
-{
-    int value = 0;
-    for (size_t i = 0; i < width; i++) {
-        if (i == text->len || !assay_ascii_is_digit(text->ptr[i]))
-            return -1;
-        value = value * 10 + (text->ptr[i] - '0');
-    }
-    *text = assay_str_from(*text, width);
-    return value <= max ? value : -1;
-}
-
-static bool take_date(assay_str *text)
-{
-    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    int year = take_field(text, 4, 9999);
-    int month = year > 0 && take(text, '-') ? take_field(text, 2, 12) : -1;
-    if (month < 1 || !take(text, '-'))
-        return false;
-    bool is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return take_field(text, 2, days[month - 1] + (month == 2 && is_leap)) > 0;
-}
-
-static bool take_time(assay_str *text, bool *has_seconds)
-{
-    if (take_field(text, 2, 23) < 0 || !take(text, ':') || take_field(text, 2, 59) < 0)
-        return false;
-    *has_seconds = take(text, ':');
-    if (*has_seconds && take_field(text, 2, 59) < 0)
-        return false;
-    if (!*has_seconds || !take(text, '.'))
-        return true;
-    assay_str fraction = take_digits(text);
-    while (fraction.len > MICROSECOND_DIGITS && fraction.ptr[fraction.len - 1] == '0')
-        fraction.len--;
-    return fraction.len > 0 && fraction.len <= MICROSECOND_DIGITS;
-}
-
-static bool is_offset(assay_str text)
-{
-    if (!take(&text, '+') && !take(&text, '-'))
-        return assay_str_is(text, "Z");
-    if (take_field(&text, 2, 23) < 0)
-        return false;
-    bool has_minutes = take(&text, ':') || text.len;
-    return !has_minutes || (take_field(&text, 2, 59) >= 0 && !text.len);
-}
-
-static assay_kind kind_of_text(assay_str text)
-{
-    assay_str rest = text;
-    bool has_seconds;
-    if (!take_date(&rest))
-        return take_time(&text, &has_seconds) && !text.len ? ASSAY_TIME : ASSAY_STRING;
-    if (!rest.len)
-        return ASSAY_DATE;
-    if (!(take(&rest, 'T') || take(&rest, ' ')) || !take_time(&rest, &has_seconds))
-        return ASSAY_STRING;
-    if (!rest.len)
-        return ASSAY_TIMESTAMP;
-    /* DuckDB reads an offset only after seconds. */
-    return has_seconds && is_offset(rest) ? ASSAY_TIMESTAMPTZ : ASSAY_STRING;
-}
-
 /* Whether `text` is an exponent that leaves a number of so many whole digits a finite double. */
 static bool is_exponent(assay_str text, size_t whole_digits)
 {
-    if (!take(&text, 'e') && !take(&text, 'E'))
+    if (!assay_str_take(&text, 'e') && !assay_str_take(&text, 'E'))
         return false;
-    bool is_negative = !take(&text, '+') && take(&text, '-');
-    int exponent = text.len >= 1 && text.len <= 3 ? take_field(&text, text.len, 999) : -1;
-    return exponent >= 0 &&
-           (size_t)exponent + (is_negative ? 0 : whole_digits) <= (size_t)DBL_MAX_10_EXP;
+    bool is_negative = !assay_str_take(&text, '+') && assay_str_take(&text, '-');
+    assay_str digits = assay_str_take_digits(&text);
+    size_t exponent = 0;
+    for (size_t i = 0; i < digits.len; i++)
+        exponent = 10 * exponent + (size_t)(digits.ptr[i] - '0');
+    return digits.len >= 1 && digits.len <= 3 && text.len == 0 &&
+           exponent + (is_negative ? 0 : whole_digits) <= (size_t)DBL_MAX_10_EXP;
 }
 
 static bool fits_int64(assay_str digits, bool is_negative)
@@ -132,11 +54,11 @@ static bool fits_int64(assay_str digits, bool is_negative)
 /* False if the text is no number, or is a code that a number would not give back. */
 static bool add_number(assay_typing *typing, assay_str text)
 {
-    bool has_plus = take(&text, '+'), is_negative = !has_plus && take(&text, '-');
-    assay_str whole = take_digits(&text);
-    bool has_point = take(&text, '.');
-    size_t fraction_digits = take_digits(&text).len;
-    if (whole.len + fraction_digits == 0 || (take(&whole, '0') && whole.len))
+    bool has_plus = assay_str_take(&text, '+'), is_negative = !has_plus && assay_str_take(&text, '-');
+    assay_str whole = assay_str_take_digits(&text);
+    bool has_point = assay_str_take(&text, '.');
+    size_t fraction_digits = assay_str_take_digits(&text).len;
+    if (whole.len + fraction_digits == 0 || (assay_str_take(&whole, '0') && whole.len))
         return false;
 
     if (text.len) {
@@ -157,7 +79,7 @@ static bool add_number(assay_typing *typing, assay_str text)
 
 assay_str assay_cell_trim(assay_str cell)
 {
-    while (take(&cell, ' ') || take(&cell, '\t'))
+    while (assay_str_take(&cell, ' ') || assay_str_take(&cell, '\t'))
         continue;
     while (cell.len && (cell.ptr[cell.len - 1] == ' ' || cell.ptr[cell.len - 1] == '\t'))
         cell.len--;
@@ -168,7 +90,7 @@ void assay_typing_add_text(assay_typing *typing, assay_str text)
 {
     text = assay_cell_trim(text);
     if (text.len)
-        assay_typing_add_kind(typing, kind_of_text(text));
+        assay_typing_add_kind(typing, assay_spelling_of_moment(text));
 }
 
 void assay_typing_add_cell(assay_typing *typing, assay_str cell)
@@ -180,7 +102,7 @@ void assay_typing_add_cell(assay_typing *typing, assay_str cell)
         assay_str_equal_ignoring_case(cell, ASSAY_STR("false")))
         assay_typing_add_kind(typing, ASSAY_BOOL);
     else if (cell.len && !add_number(typing, cell))
-        assay_typing_add_kind(typing, kind_of_text(cell));
+        assay_typing_add_kind(typing, assay_spelling_of_moment(cell));
 }
 
 static size_t type_index(const assay_typing *typing)
