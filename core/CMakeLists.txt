@@ -10,7 +10,7 @@ list(TRANSFORM zones REPLACE "^(Z|L [^ ]+) ([^ ]+).*" "\\2")
 list(REMOVE_ITEM zones Factory)
 list(SORT zones)
 list(JOIN zones "\",\n\"" zones)
-file(CONFIGURE OUTPUT zones.inc CONTENT "\"${zones}\"\n")
+file(CONFIGURE OUTPUT zones.inc CONTENT "\"${zones}\",\n")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(assay_core STATIC ${sources})

@@ -31,7 +31,7 @@ static const char usage[] =
 
 typedef struct {
     uv_loop_t loop;
-    uv_signal_t signals[2];
+    uv_signal_t signals[3];
     assay_access access;
     assay_service *service;
     assay_grpc *grpc;
@@ -42,6 +42,7 @@ typedef struct {
 static bool configure(assay_config *config, const char *path, const char *address, char **sources,
                       assay_error *error)
 {
+    config->log = stderr;
     if (!path && !*sources && access(ASSAY_CONFIG_NAME, F_OK) == 0)
         path = ASSAY_CONFIG_NAME;
     if (path && !assay_config_load(config, path, error))
@@ -60,11 +61,15 @@ static void stop_serving(server *s)
         assay_http_close(s->http);
 }
 
-/* With the handlers gone, a second signal ends the process at once. */
+/* Stopping removes the handlers, so that a second signal ends the process at once. */
 static void on_signal(uv_signal_t *signal, int number)
 {
-    (void)number;
     server *s = signal->data;
+    if (number == SIGHUP) {
+        if (s->service->keeper)
+            assay_keeper_reload(s->service->keeper);
+        return;
+    }
     alarm(STOP_SECONDS);
     for (size_t i = 0; i < ASSAY_COUNT_OF(s->signals); i++)
         uv_close((uv_handle_t *)&s->signals[i], NULL);
@@ -84,7 +89,7 @@ static bool start(server *s, const assay_config *config, assay_error *error)
     if (!s->http || !assay_listener_open(&s->listener, &s->loop, &address, s->grpc, s->http, error))
         return false;
 
-    const int numbers[] = {SIGINT, SIGTERM};
+    const int numbers[] = {SIGHUP, SIGINT, SIGTERM};
     for (size_t i = 0; i < ASSAY_COUNT_OF(numbers); i++) {
         uv_signal_init(&s->loop, &s->signals[i]);
         s->signals[i].data = s;

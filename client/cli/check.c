@@ -3,7 +3,7 @@
 #include "client/cli/findings.h"
 #include "client/cli/inputs.h"
 #include "client/cli/paths.h"
-#include "client/cli/project.h"
+#include "client/cli/settings.h"
 #include "core/base/limits.h"
 #include "core/base/map.h"
 
@@ -144,6 +144,9 @@ static bool ask(checker *c, const batch *b)
             return false;
     }
 
+    if (c->project.is_remote && !assay_settings_attach(c->cli, &c->project, b->arena, &request))
+        return false;
+
     assay_client_error error;
     Assay__V1__CheckResponse *reply = assay_client_check(c->project.client, &request, &error);
     if (!reply && error.code == ASSAY_CLIENT_NOT_FOUND && !*c->project.source)
@@ -151,6 +154,7 @@ static bool ask(checker *c, const batch *b)
     if (!reply)
         return assay_project_fail(c->cli, &c->project, &error);
     ASSAY_PUSH(c->cli->arena, c->replies, reply);
+    assay_cli_warn(c->cli, reply->warnings, reply->n_warnings);
     if (reply->n_documents != b->count)
         return assay_cli_fail(c->cli, "the reply has %zu reports for %zu files", reply->n_documents,
                               b->count);

@@ -20,6 +20,12 @@ bool assay_cli_fail(assay_cli *cli, const char *format, ...)
     return false;
 }
 
+void assay_cli_warn(assay_cli *cli, char *const *warnings, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        assay_cli_fail(cli, "warning: %s", warnings[i]);
+}
+
 bool assay_cli_fail_on(assay_cli *cli, const char *verb, const char *path, int cause)
 {
     return assay_cli_fail(cli, "cannot %s %s: %s", verb, assay_cli_quote(cli, path),

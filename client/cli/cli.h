@@ -60,7 +60,8 @@ typedef struct {
     X(check)              \
     X(functions)          \
     X(columns)            \
-    X(snapshot)
+    X(snapshot) \
+    X(explain)
 
 #define X(name) extern const assay_command assay_##name##_command;
 ASSAY_COMMANDS(X)
@@ -69,7 +70,10 @@ ASSAY_COMMANDS(X)
 /* Prints to standard error. Returns false, so that a function can fail in one statement. */
 bool assay_cli_fail(assay_cli *cli, const char *format, ...) ASSAY_PRINTF(2, 3);
 
-/* The same for "cannot VERB PATH: CAUSE", where `cause` is an errno. */
+/* Prints each to standard error. */
+void assay_cli_warn(assay_cli *cli, char *const *warnings, size_t count);
+
+/* Fails with "cannot VERB PATH: CAUSE", where `cause` is an errno. */
 bool assay_cli_fail_on(assay_cli *cli, const char *verb, const char *path, int cause);
 
 /* For a message. Not cut short, since the end of a path is the part that matters. */

@@ -88,10 +88,7 @@ static bool is_type(assay_cli *cli, const char *name)
     if (!name || assay_kind_named(assay_str_of(name)))
         return true;
     assay_buf known = {.arena = cli->arena};
-    for (assay_kind kind = ASSAY_NO_KIND + 1; kind < ASSAY_KIND_COUNT; kind++) {
-        assay_buf_add_separator(&known, kind - 1, ASSAY_KIND_COUNT - 1, "or");
-        assay_buf_add_text(&known, assay_kind_name(kind));
-    }
+    assay_buf_add_list(&known, assay_kind_names + 1, ASSAY_KIND_COUNT - 1, "or");
     return assay_cli_fail(cli, "unknown type %s; write %s", assay_cli_quote(cli, name),
                           assay_buf_str(&known).ptr);
 }

@@ -23,7 +23,48 @@ Assay__V1__ListResourcesResponse *assay_resources_list(assay_cli *cli, const ass
         assay_client_list_resources(project->client, &request, &error);
     if (!listing)
         assay_project_fail(cli, project, &error);
+    else
+        assay_cli_warn(cli, listing->warnings, listing->n_warnings);
     return listing;
+}
+
+static void put_if_any(yajl_gen json, const char *key, const char *value)
+{
+    if (*value)
+        assay_put_string(json, key, value);
+}
+
+static void put_declaration(yajl_gen json, const Assay__V1__Meaning *meaning)
+{
+    assay_put_key(json, "declare");
+    yajl_gen_map_open(json);
+    put_if_any(json, "canonical", meaning->canonical);
+    put_if_any(json, "unit", meaning->unit);
+    put_if_any(json, "currency", meaning->currency);
+    if (*meaning->currency_column) {
+        assay_put_key(json, "currency");
+        yajl_gen_map_open(json);
+        assay_put_string(json, "column", meaning->currency_column);
+        yajl_gen_map_close(json);
+    }
+    put_if_any(json, "tax_basis", meaning->tax_basis);
+    put_if_any(json, "zone_in", meaning->zone_in);
+    yajl_gen_map_close(json);
+}
+
+static void put_other_names(yajl_gen json, const Assay__V1__ListResourcesResponse *listing)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < listing->n_resources; i++) {
+        const Assay__V1__Resource *resource = listing->resources[i];
+        if (*resource->other_name && count++ == 0) {
+            assay_put_key(json, "other_names");
+            yajl_gen_map_open(json);
+        }
+        put_if_any(json, resource->name, resource->other_name);
+    }
+    if (count)
+        yajl_gen_map_close(json);
 }
 
 static void put_column(yajl_gen json, const Assay__V1__Column *column, bool with_native_type)
@@ -37,8 +78,10 @@ static void put_column(yajl_gen json, const Assay__V1__Column *column, bool with
     }
     assay_put_bool(json, "is_nullable", column->is_nullable);
     assay_put_bool(json, "is_primary_key", column->is_primary_key);
-    if (with_native_type && *column->native_type)
-        assay_put_string(json, "native_type", column->native_type);
+    if (with_native_type)
+        put_if_any(json, "native_type", column->native_type);
+    if (column->meaning)
+        put_declaration(json, column->meaning);
     yajl_gen_map_close(json);
 }
 
@@ -57,5 +100,6 @@ void assay_resources_write(assay_cli *cli, const Assay__V1__ListResourcesRespons
         yajl_gen_array_close(json);
     }
     yajl_gen_map_close(json);
+    put_other_names(json, listing);
     assay_put_end(json);
 }

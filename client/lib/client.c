@@ -89,6 +89,14 @@ Assay__V1__CheckResponse *assay_client_check(assay_client *client,
                 &assay__v1__check_response__descriptor, error);
 }
 
+Assay__V1__DescribeCatalogResponse *
+assay_client_describe_catalog(assay_client *client, const Assay__V1__DescribeCatalogRequest *request,
+                              assay_client_error *error)
+{
+    return call(client, "/assay.v1.AssayService/DescribeCatalog", &request->base,
+                &assay__v1__describe_catalog_response__descriptor, error);
+}
+
 Assay__V1__ListConnectionsResponse *
 assay_client_list_connections(assay_client *client,
                               const Assay__V1__ListConnectionsRequest *request,

@@ -2,6 +2,7 @@
 #include "core/functions/function.h"
 
 #include "core/base/buf.h"
+#include "core/types/zone.h"
 
 const assay_function *assay_function_find(assay_functions functions, assay_str name)
 {
@@ -64,6 +65,7 @@ const char *const *assay_arg_kind_choices(assay_arg_kind kind)
     static const char *const periods[] = {"year", "quarter", "month",  "week", "day",
                                           "hour", "minute",  "second", NULL};
     return kind == ASSAY_ARG_PERIOD             ? periods
+ : kind == ASSAY_ARG_ZONE ? assay_zones
            : kind == ASSAY_ARG_TIMESTAMP_FORMAT ? timestamps
            : kind == ASSAY_ARG_DATE_FORMAT      ? dates
                                                 : none;

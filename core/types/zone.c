@@ -8,8 +8,12 @@
 
 const char assay_utc[] = "UTC";
 
-static const char *const zones[] = {
+const char *const assay_zones[] = {
 #include "zones.inc"
+    NULL};
+
+enum {
+    ZONE_COUNT = ASSAY_COUNT_OF(assay_zones) - 1
 };
 
 static int compare(const void *name, const void *zone)
@@ -21,11 +25,11 @@ static int compare(const void *name, const void *zone)
 static assay_closest closest_zone(assay_str name)
 {
     assay_closest closest = assay_closest_to(name);
-    for (size_t i = 0; i < ASSAY_COUNT_OF(zones); i++) {
-        const char *slash = strrchr(zones[i], '/');
-        assay_closest_offer(&closest, assay_str_of(zones[i]));
+    for (size_t i = 0; i < ZONE_COUNT; i++) {
+        const char *slash = strrchr(assay_zones[i], '/');
+        assay_closest_offer(&closest, assay_str_of(assay_zones[i]));
         if (slash && !closest.best.ptr && assay_str_equal_ignoring_case(name, assay_str_of(slash + 1)))
-            closest.best = assay_str_of(zones[i]);
+            closest.best = assay_str_of(assay_zones[i]);
     }
     return closest;
 }
@@ -35,7 +39,7 @@ const char *assay_zone_resolve(assay_diag *diag, assay_path *path, const assay_n
     if (assay_str_is(name->text, assay_utc) || assay_str_is(name->text, "Etc/UTC"))
         return assay_utc;
     const char *const *zone =
-        bsearch(&name->text, zones, ASSAY_COUNT_OF(zones), sizeof *zones, compare);
+        bsearch(&name->text, assay_zones, ZONE_COUNT, sizeof *assay_zones, compare);
     if (zone)
         return *zone;
 
@@ -43,7 +47,7 @@ const char *assay_zone_resolve(assay_diag *diag, assay_path *path, const assay_n
         assay_report(diag, ASSAY_UNKNOWN_ZONE, path, name->span, "there is no time zone %s",
                         assay_quote(diag->arena, name->text));
     issue->fix = "Name one of the tz database, such as Europe/Berlin or UTC.";
-    if (assay_diag_may_search(diag, ASSAY_COUNT_OF(zones))) {
+    if (assay_diag_may_search(diag, ZONE_COUNT)) {
         assay_closest closest = closest_zone(name->text);
         assay_suggest(diag->arena, issue, &closest, name);
     }

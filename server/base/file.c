@@ -69,10 +69,14 @@ static bool same_time(struct timespec a, struct timespec b)
     return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
 
+bool assay_stamp_equal(const assay_stamp *a, const assay_stamp *b)
+{
+    const struct stat *x = &a->stat, *y = &b->stat;
+    return x->st_dev == y->st_dev && x->st_ino == y->st_ino && x->st_size == y->st_size &&
+           same_time(x->st_mtim, y->st_mtim) && same_time(x->st_ctim, y->st_ctim);
+}
+
 bool assay_stamp_holds(const assay_stamp *then, const assay_stamp *now)
 {
-    const struct stat *a = &then->stat, *b = &now->stat;
-    return then->is_settled && a->st_dev == b->st_dev && a->st_ino == b->st_ino &&
-           a->st_size == b->st_size && same_time(a->st_mtim, b->st_mtim) &&
-           same_time(a->st_ctim, b->st_ctim);
+    return then->is_settled && assay_stamp_equal(then, now);
 }

@@ -18,6 +18,8 @@ typedef struct {
 /* Returns 0 or an errno. */
 int assay_stamp_take(const char *path, assay_stamp *out);
 
+bool assay_stamp_equal(const assay_stamp *a, const assay_stamp *b);
+
 /* Whether what was read after `then` still holds at `now`. */
 bool assay_stamp_holds(const assay_stamp *then, const assay_stamp *now);
 

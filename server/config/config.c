@@ -3,6 +3,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
+#include "core/formats/steps/steps.h"
 
 #include <fnmatch.h>
 #include <limits.h>
@@ -18,7 +19,7 @@ assay_config *assay_config_new(void)
     assay_config *config = malloc(sizeof *config);
     assay_arena *arena = assay_arena_new(ASSAY_MAX_MEMORY);
     if (config && arena) {
-        *config = (assay_config){.arena = arena, .host = "127.0.0.1", .port = DEFAULT_PORT};
+        *config = (assay_config){.arena = arena, .host = "127.0.0.1", .port = DEFAULT_PORT, .grammar_version = ASSAY_STEPS_VERSION};
         return config;
     }
     assay_arena_free(arena);

@@ -2,8 +2,10 @@
 #ifndef ASSAY_CONFIG_H
 #define ASSAY_CONFIG_H
 
-#include "core/base/vec.h"
+#include "core/catalog/catalog.h"
 #include "server/config/secret.h"
+
+#include <stdio.h>
 
 #define ASSAY_CONFIG_NAME "assay.yaml"
 
@@ -20,6 +22,8 @@ typedef struct {
     const char *kind_name; /* As ListConnections reports it. */
     const char *location;  /* A path, or a URL that may hold a password: never show it. */
     assay_secret password;
+    const assay_node *declare; /* As written. NULL if the key is absent. */
+    assay_declarations declarations;
 } assay_connection;
 
 typedef struct {
@@ -33,10 +37,17 @@ typedef struct {
     assay_arena *arena;
     const char *host; /* Without the brackets of an IPv6 address. */
     uint16_t port;
+    const char *catalog; /* Its path, or NULL. */
+    int grammar_version; /* That editors are offered. */
     ASSAY_VEC(assay_connection) connections;
     ASSAY_VEC(assay_file_rule) files;
     ASSAY_VEC(assay_secret) tokens;
     assay_names allowed_hosts, allowed_origins;
+    FILE *log; /* May be NULL. */
+
+    /* The file that was loaded, if one was. */
+    const char *path;
+    assay_str text;
 } assay_config;
 
 /* The defaults, with no connection. NULL if there is no memory. */
@@ -47,6 +58,10 @@ void assay_config_free(assay_config *config);
 
 /* Reads a file. On failure the message has a line for each problem, as FILE:LINE:COLUMN: TEXT. */
 bool assay_config_load(assay_config *config, const char *path, assay_error *error);
+
+/* Whether the catalog has every canonical field that a connection names. Fails in the same way.
+ * `catalog` may be NULL. */
+bool assay_config_check(const assay_config *config, const assay_catalog *catalog, assay_error *error);
 
 /* Adds a connection to a URL, a schema snapshot (a .json file) or any other file or folder. */
 bool assay_config_add(assay_config *config, const char *id, const char *location,

@@ -1,10 +1,12 @@
-/* The grammar of assay.yaml. Any value may be a secret in the wrong place, so none is quoted. */
+/* The grammar of assay.yaml. A value may be a secret in the wrong place, so none is quoted, outside
+ * of declarations. */
 #include "server/config/setting.h"
 
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
 #include "core/doc/read.h"
 #include "core/doc/shape.h"
+#include "core/formats/steps/steps.h"
 #include "server/base/file.h"
 #include "server/base/issues.h"
 
@@ -103,13 +105,14 @@ static void load_connection(loader *l, const assay_entry *entry)
         SCHEMA,
         PASSWORD_ENV,
         PASSWORD_FILE,
+        DECLARE,
         COUNT
     };
     assay_field f[COUNT] = {{.name = "url"},
                             {.name = "path"},
                             {.name = "schema"},
                             {.name = "password_env"},
-                            {.name = "password_file"}};
+                            {.name = "password_file"}, {.name = "declare"}};
     assay_connection connection = {.id = text_of(l, &entry->key, "a connection's name")};
     if (!connection.id || assay_config_find(l->config, entry->key.text))
         return;
@@ -125,6 +128,9 @@ static void load_connection(loader *l, const assay_entry *entry)
         assay_setting_path(&connection, ASSAY_SOURCE_SNAPSHOT,
                            path_of(l, f[SCHEMA].value, "schema"));
     connection.password = secret_of(l, &f[PASSWORD_ENV], &f[PASSWORD_FILE]);
+    connection.declare = f[DECLARE].value;
+    if (connection.declare)
+        connection.declarations = assay_declarations_parse(&l->diag, connection.declare);
 
     if (is_sound && !!f[URL].key + !!f[PATH].key + !!f[SCHEMA].key != 1)
         refuse(l, &entry->key, "a connection needs exactly one of url, path and schema");
@@ -184,6 +190,15 @@ static void load_names(loader *l, const assay_field *field, bool has_scheme, ass
     }
 }
 
+static void load_grammar_version(loader *l, const assay_node *node)
+{
+    int64_t version;
+    if (assay_node_to_int64(l->diag.arena, node, &version) && version >= 1 && version <= ASSAY_STEPS_VERSION)
+        l->config->grammar_version = (int)version;
+    else
+        refuse(l, node, "grammar_version must be the number 1 or 2");
+}
+
 static void load_root(loader *l, const assay_node *root)
 {
     enum {
@@ -193,11 +208,13 @@ static void load_root(loader *l, const assay_node *root)
         TOKENS,
         HOSTS,
         ORIGINS,
+        CATALOG,
+        GRAMMAR_VERSION,
         COUNT
     };
     assay_field f[COUNT] = {{.name = "connections"},   {.name = "files"},
                             {.name = "listen"},        {.name = "tokens"},
-                            {.name = "allowed_hosts"}, {.name = "allowed_origins"}};
+                            {.name = "allowed_hosts"}, {.name = "allowed_origins"}, {.name = "catalog"}, {.name = "grammar_version"}};
     assay_shape_record(&l->diag, NULL, root, "the configuration", f, COUNT);
 
     assay_entries connections = entries_of(l, &f[CONNECTIONS]), files = entries_of(l, &f[FILES]);
@@ -213,6 +230,10 @@ static void load_root(loader *l, const assay_node *root)
         load_token(l, token);
     load_names(l, &f[HOSTS], false, &l->config->allowed_hosts);
     load_names(l, &f[ORIGINS], true, &l->config->allowed_origins);
+    if (f[CATALOG].key)
+        l->config->catalog = path_of(l, f[CATALOG].value, "catalog");
+    if (f[GRAMMAR_VERSION].key)
+        load_grammar_version(l, f[GRAMMAR_VERSION].value);
 }
 
 static void load(void *context)
@@ -225,6 +246,8 @@ static void load(void *context)
                    strerror(failure));
         return;
     }
+    l->config->path = assay_copy(l->diag.arena, assay_str_of(l->path)).ptr;
+    l->config->text = text;
     const assay_node *root = assay_read_text(&l->diag, assay_str_of(l->path), text);
     if (is_given(root))
         load_root(l, root);
@@ -237,6 +260,34 @@ bool assay_config_load(assay_config *config, const char *path, assay_error *erro
     loader l = {config, path, {.arena = config->arena}, error};
     error->code = ASSAY_E_NONE;
     if (assay_arena_try(config->arena, load, &l) != ASSAY_OK)
+        return assay_fail_memory(error);
+    return !error->code;
+}
+
+typedef struct {
+    const assay_config *config;
+    const assay_catalog *catalog;
+    assay_error *error;
+} linker;
+
+static void find_canonical_fields(void *context)
+{
+    const linker *l = context;
+    assay_diag diag = {.arena = l->config->arena};
+    ASSAY_EACH (connection, l->config->connections)
+        ASSAY_EACH (resource, connection->declarations.resources)
+            ASSAY_EACH (column, (*resource)->columns)
+                if (column->canonical.ptr)
+                    assay_catalog_resolve(l->catalog, &diag, NULL,
+                                          assay_node_get(&column->syntax->value, "canonical"));
+    if (diag.issues.count)
+        assay_fail_with_issues(l->error, ASSAY_E_INVALID_ARGUMENT, l->config->path, l->config->text, &diag);
+}
+
+bool assay_config_check(const assay_config *config, const assay_catalog *catalog, assay_error *error)
+{
+    error->code = ASSAY_E_NONE;
+    if (assay_arena_try(config->arena, find_canonical_fields, &(linker){config, catalog, error}) != ASSAY_OK)
         return assay_fail_memory(error);
     return !error->code;
 }

@@ -81,6 +81,18 @@ const char *assay_job_absence(assay_job *job, const assay_need *need)
                         snapshot ? " in the snapshot " : "", snapshot ? snapshot : "");
 }
 
+bool assay_job_fill(assay_job *job, const assay_need *need, assay_input *input)
+{
+    input->name = need->resource;
+    input->schema = need->instead ? NULL : &need->found->schema;
+    if (need->instead) {
+        input->absence = assay_job_absence(job, need);
+        input->alternatives = need->instead->found->resources.items;
+        input->alternative_count = need->instead->found->resources.count;
+    }
+    return input->schema;
+}
+
 const assay_schema *assay_job_schema(assay_job *job, const assay_need *need)
 {
     if (!need->instead)

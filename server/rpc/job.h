@@ -7,7 +7,7 @@
 #ifndef ASSAY_JOB_H
 #define ASSAY_JOB_H
 
-#include "core/base/map.h"
+#include "core/check.h"
 #include "server/config/config.h"
 #include "server/rpc/method.h"
 #include "server/sources/description.h"
@@ -25,6 +25,8 @@ typedef struct assay_need {
 struct assay_job {
     assay_arena *arena;
     const assay_config *config;
+    const assay_catalog *catalog; /* The same in every stage. May be NULL. */
+    ASSAY_VEC(char *) warnings;   /* Starts with the catalog's, if it has one. */
     const void *request; /* Of the method's type. */
     void *state;         /* For one stage to leave to the next. */
 
@@ -43,6 +45,9 @@ assay_need *assay_job_need(assay_job *job, const assay_connection *connection, a
 
 /* Of a resource that is missing: a phrase that says so. */
 const char *assay_job_absence(assay_job *job, const assay_need *need);
+
+/* Tells the compiler what was found. False if the resource is missing. */
+bool assay_job_fill(assay_job *job, const assay_need *need, assay_input *input);
 
 /* The columns of a resource that the call cannot do without. NULL sets the job's error. */
 const assay_schema *assay_job_schema(assay_job *job, const assay_need *need);

@@ -1,41 +1,68 @@
-/* Columns, spans, issues and expressions. */
+/* Meanings, columns, spans, issues and expressions. */
 #include "server/rpc/report.h"
 
+#include "core/plan/lineage.h"
 #include "server/wire/message.h"
 
-static void report_column(assay_arena *arena, const assay_column *column, Assay__V1__Column *out)
+Assay__V1__Meaning *assay_report_meaning(assay_arena *arena, const assay_meaning *meaning,
+                                         assay_str canonical)
+{
+    if (!meaning->unit && !meaning->zone && !meaning->is_parsed && canonical.len == 0)
+        return NULL;
+    Assay__V1__Meaning *out = assay_message_new(arena, &assay__v1__meaning__descriptor);
+    out->unit = assay_message_string(assay_unit_names[meaning->unit]);
+    out->tax_basis = assay_message_string(assay_basis_names[meaning->basis]);
+    out->currency = assay_message_string(meaning->currency);
+    out->zone_in = assay_message_string(meaning->zone);
+    out->needs_zone = meaning->is_parsed && !meaning->zone;
+    if (meaning->currency_column)
+        assay_message_set_text(arena, &out->base, &out->currency_column, meaning->currency_column->name);
+    if (canonical.len)
+        assay_message_set_text(arena, &out->base, &out->canonical, canonical);
+    return out;
+}
+
+char **assay_report_domain(assay_arena *arena, const assay_domain *domain, size_t *count)
+{
+    char **names = ASSAY_NEW_ARRAY(arena, char *, ASSAY_KIND_COUNT);
+    for (*count = 0; domain->kinds[*count]; ++*count)
+        names[*count] = assay_message_string(assay_kind_name(domain->kinds[*count]));
+    return names;
+}
+
+static void report_column(assay_arena *arena, const assay_plan_column *column, Assay__V1__Column *out)
 {
     assay_message_set_text(arena, &out->base, &out->name, column->name);
     out->logical_type = assay_message_string(assay_kind_name(column->type.kind));
     out->precision = column->type.precision;
     out->scale = column->type.scale;
-    out->is_nullable = column->is_nullable;
-    out->is_primary_key = column->is_primary_key;
-    out->native_type = assay_message_string(column->native_type);
+    out->is_nullable = assay_plan_is_nullable(column);
+    out->is_primary_key = assay_plan_is_key(column);
+    out->meaning = assay_report_meaning(arena, column->meaning, column->canonical);
 }
 
-void assay_report_schema(assay_arena *arena, const assay_schema *schema, Assay__V1__Resource *out)
+void assay_report_scan(assay_arena *arena, const assay_plan_node *scan, Assay__V1__Resource *out)
 {
-    out->n_columns = schema->count;
-    out->columns = assay_message_list(arena, &assay__v1__column__descriptor, schema->count);
-    for (size_t i = 0; i < schema->count; i++)
-        report_column(arena, &schema->items[i], out->columns[i]);
+    out->n_columns = scan->columns.count;
+    out->columns = assay_message_list(arena, &assay__v1__column__descriptor, out->n_columns);
+    for (size_t i = 0; i < out->n_columns; i++) {
+        report_column(arena, &scan->columns.items[i], out->columns[i]);
+        out->columns[i]->native_type = assay_message_string(scan->columns.items[i].source->native_type);
+    }
 }
 
 static void report_output(assay_arena *arena, const assay_output *output, Assay__V1__Resource *out)
 {
+    const assay_origins *origins = assay_lineage(arena, output);
     assay_message_set_text(arena, &out->base, &out->name, output->name);
     out->n_columns = output->columns.count;
     out->columns = assay_message_list(arena, &assay__v1__column__descriptor, out->n_columns);
     for (size_t i = 0; i < out->n_columns; i++) {
-        const assay_named_column *named = &output->columns.items[i];
-        assay_column column = {
-            .name = named->name,
-            .type = named->column->type,
-            .is_nullable = assay_plan_is_nullable(named->column),
-            .is_primary_key = assay_plan_is_key(named->column),
-        };
-        report_column(arena, &column, out->columns[i]);
+        Assay__V1__Column *column = out->columns[i];
+        report_column(arena, output->columns.items[i], column);
+        column->source_columns = ASSAY_NEW_ARRAY(arena, char *, origins[i].count);
+        ASSAY_EACH (origin, origins[i])
+            column->source_columns[column->n_source_columns++] = assay_message_string((*origin)->name.ptr);
     }
 }
 
@@ -86,6 +113,7 @@ static void report_expression(assay_locator *locator, const assay_expr *expr,
     out->logical_type = assay_message_string(assay_kind_name(expr->type.kind));
     out->precision = expr->type.precision;
     out->scale = expr->type.scale;
+    out->meaning = assay_report_meaning(locator->arena, expr->meaning, (assay_str){0});
 }
 
 void assay_report_definition(assay_definition *definition, assay_str text, bool with_types,

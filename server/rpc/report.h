@@ -6,7 +6,14 @@
 
 #include <assay/v1/assay.pb-c.h>
 
-void assay_report_schema(assay_arena *arena, const assay_schema *schema, Assay__V1__Resource *out);
+/* NULL if nothing is known. */
+Assay__V1__Meaning *assay_report_meaning(assay_arena *arena, const assay_meaning *meaning,
+                                         assay_str canonical);
+
+/* The names of its types. */
+char **assay_report_domain(assay_arena *arena, const assay_domain *domain, size_t *count);
+
+void assay_report_scan(assay_arena *arena, const assay_plan_node *scan, Assay__V1__Resource *out);
 
 /* Of a definition that has been checked, and the text that it was parsed from. */
 void assay_report_definition(assay_definition *definition, assay_str text, bool with_types,

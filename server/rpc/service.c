@@ -3,6 +3,29 @@
 
 #include <stdlib.h>
 
+static bool open_catalog(assay_service *service, assay_error *error)
+{
+    const assay_config *config = service->config;
+    if (!config->catalog)
+        return assay_config_check(config, NULL, error);
+    service->keeper = assay_keeper_new(config->catalog, config->log, error);
+    assay_edition *edition = service->keeper ? assay_keeper_take(service->keeper) : NULL;
+    bool ok = edition && assay_config_check(config, edition->catalog, error);
+    assay_edition_release(edition);
+    return ok;
+}
+
+static bool open_sources(assay_service *service, uv_loop_t *loop, assay_error *error)
+{
+    ASSAY_EACH (connection, service->config->connections) {
+        service->sources[service->source_count] = assay_source_new(loop, connection);
+        if (!service->sources[service->source_count])
+            return assay_fail_memory(error);
+        service->source_count++;
+    }
+    return true;
+}
+
 assay_service *assay_service_new(uv_loop_t *loop, const assay_config *config, assay_error *error)
 {
     size_t count = config->connections.count;
@@ -13,18 +36,12 @@ assay_service *assay_service_new(uv_loop_t *loop, const assay_config *config, as
     }
     service->config = config;
     assay_workers_init(&service->compilers, ASSAY_MAX(uv_available_parallelism(), 4));
-    for (; service->source_count < count; service->source_count++) {
-        size_t i = service->source_count;
-        service->sources[i] = assay_source_new(loop, &config->connections.items[i]);
-        if (!service->sources[i]) {
-            assay_service_stop(service);
-            uv_run(loop, UV_RUN_NOWAIT);
-            assay_service_free(service);
-            assay_fail_memory(error);
-            return NULL;
-        }
-    }
-    return service;
+    if (open_catalog(service, error) && open_sources(service, loop, error))
+        return service;
+    assay_service_stop(service);
+    uv_run(loop, UV_RUN_NOWAIT);
+    assay_service_free(service);
+    return NULL;
 }
 
 void assay_service_stop(assay_service *service)
@@ -40,5 +57,6 @@ void assay_service_free(assay_service *service)
         assay_source_join(service->sources[i]);
     for (size_t i = 0; i < service->source_count; i++)
         assay_source_free(service->sources[i]);
+    assay_keeper_free(service->keeper);
     free(service);
 }

@@ -1,7 +1,6 @@
 /* ValidateTransform and GetResourceColumns, which share their message for a column. */
-#include "server/rpc/job.h"
+#include "server/rpc/strays.h"
 
-#include "core/check.h"
 #include "server/wire/message.h"
 #include "server/wire/struct.h"
 
@@ -9,6 +8,11 @@
 
 typedef Ingestion__V1__ResourceColumn wire_column;
 typedef Ingestion__V1__ValidateTransformResponse verdict;
+
+typedef struct {
+    assay_definition *definition;
+    assay_suspects suspects;
+} validation;
 
 static wire_column **new_columns(assay_arena *arena, size_t count)
 {
@@ -34,8 +38,8 @@ static wire_column **output_columns(assay_arena *arena, const assay_output *outp
 {
     wire_column **out = new_columns(arena, output->columns.count);
     for (size_t i = 0; i < output->columns.count; i++) {
-        const assay_plan_column *column = output->columns.items[i].column;
-        assay_message_set_text(arena, &out[i]->base, &out[i]->name, output->columns.items[i].name);
+        const assay_plan_column *column = output->columns.items[i];
+        assay_message_set_text(arena, &out[i]->base, &out[i]->name, column->name);
         out[i]->logical_type = assay_message_string(assay_kind_name(column->type.kind));
         out[i]->is_nullable = assay_plan_is_nullable(column);
         out[i]->is_primary_key = assay_plan_is_key(column);
@@ -52,7 +56,10 @@ static void add_issues(assay_arena *arena, const assay_diag *diag, verdict *out)
     for (size_t i = 0; i < out->n_issues; i++) {
         const assay_issue *issue = diag->issues.items[i];
         out->issues[i]->field = assay_message_string(issue->path);
-        out->issues[i]->message = assay_message_string(assay_issue_sentence(arena, issue));
+        const char *sentence = assay_issue_sentence(arena, issue);
+        if (assay_codes[issue->code].is_guardrail) /* This message has no field for a code. */
+            sentence = assay_format(arena, "%s: %s", assay_codes[issue->code].name, sentence);
+        out->issues[i]->message = assay_message_string(sentence);
     }
 }
 
@@ -71,13 +78,10 @@ static void add_types(assay_arena *arena, assay_exprs expressions, verdict *out)
 
 static void give_verdict(assay_job *job)
 {
-    const assay_schema *schema = assay_job_schema(job, job->needs.items[0]);
-    if (!schema)
-        return;
-    assay_definition *definition = job->state;
-    ASSAY_EACH (input, definition->inputs)
-        input->schema = schema;
-    assay_check(definition);
+    const assay_schema *schema = &job->needs.items[0]->found->schema;
+    const validation *v = job->state;
+    assay_definition *definition = v->definition;
+    assay_suspects_report(job, v->suspects, definition);
 
     verdict *reply =
         assay_message_new(job->arena, &ingestion__v1__validate_transform_response__descriptor);
@@ -88,6 +92,22 @@ static void give_verdict(assay_job *job)
     reply->output_columns =
         output ? output_columns(job->arena, output) : source_columns(job->arena, schema, false);
     job->reply = &reply->base;
+}
+
+static void check_transform(assay_job *job)
+{
+    const assay_need *need = job->needs.items[0];
+    validation *v = job->state;
+    if (!assay_job_schema(job, need))
+        return;
+    assay_input *input = v->definition->inputs.items;
+    if (input) {
+        assay_job_fill(job, need, input);
+        input->declarations = &need->connection->declarations;
+        v->suspects = assay_suspect_similar(job, need, input->declarations);
+    }
+    assay_check(v->definition, job->catalog);
+    job->then = give_verdict;
 }
 
 void assay_validate_transform(assay_job *job)
@@ -104,9 +124,10 @@ void assay_validate_transform(assay_job *job)
         connection ? assay_struct_read(job->arena, request->transform, &job->error) : NULL;
     if (!root)
         return;
-    job->state = assay_parse_tree(job->arena, root, (assay_options){.only = resource});
+    validation *v = job->state = ASSAY_NEW(job->arena, validation);
+    v->definition = assay_parse_tree(job->arena, root, (assay_options){.only = resource});
     assay_job_need(job, connection, resource);
-    job->then = give_verdict;
+    job->then = check_transform;
 }
 
 static void give_columns(assay_job *job)

@@ -1,7 +1,9 @@
 /* The life of a description. */
 #include "server/sources/description.h"
 
+#include "core/base/buf.h"
 #include "core/base/limits.h"
+#include "core/catalog/declaration.h"
 
 #include <stdlib.h>
 
@@ -69,6 +71,53 @@ void assay_description_sort(assay_description *listing)
 {
     if (listing->resources.count)
         qsort(listing->resources.items, listing->resources.count, sizeof(assay_str), compare_names);
+}
+
+bool assay_description_lists(const assay_description *listing, assay_str resource)
+{
+    return listing->resources.count && bsearch(&resource, listing->resources.items,
+                                               listing->resources.count, sizeof resource, compare_names);
+}
+
+static assay_str copy_if_any(assay_arena *arena, assay_str text)
+{
+    return text.ptr ? assay_copy(arena, text) : text;
+}
+
+static assay_column copy_column(assay_arena *arena, assay_column column)
+{
+    column.name = assay_copy(arena, column.name);
+    if (column.native_type)
+        column.native_type = assay_copy(arena, assay_str_of(column.native_type)).ptr;
+    if (column.saved) {
+        assay_declaration *saved = ASSAY_NEW(arena, assay_declaration);
+        *saved = (assay_declaration){column.name, copy_if_any(arena, column.saved->canonical),
+                                     copy_if_any(arena, column.saved->currency_column),
+                                     column.saved->stated, NULL};
+        column.saved = saved;
+    }
+    return column;
+}
+
+assay_schema assay_description_copy(assay_description *description, assay_schema schema)
+{
+    assay_column *columns = ASSAY_NEW_ARRAY(description->arena, assay_column, schema.count);
+    for (size_t i = 0; i < schema.count; i++)
+        columns[i] = copy_column(description->arena, schema.items[i]);
+    schema.items = columns;
+    for (size_t i = 0; i < ASSAY_COUNT_OF(schema.names); i++)
+        schema.names[i] = copy_if_any(description->arena, schema.names[i]);
+    return schema;
+}
+
+void assay_description_qualify(assay_description *description, assay_str namespace, assay_str name)
+{
+    assay_buf qualified = {.arena = description->arena};
+    assay_buf_add(&qualified, namespace);
+    assay_buf_add_char(&qualified, '.');
+    assay_buf_add(&qualified, name);
+    description->schema.names[1] = assay_buf_str(&qualified);
+    description->schema.names[0] = assay_str_from(description->schema.names[1], namespace.len + 1);
 }
 
 static assay_description *counted(assay_description *description)

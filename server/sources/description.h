@@ -35,6 +35,14 @@ assay_description *assay_description_missing(void);
 /* For `fill`: sorts the resources, once they are all there. */
 void assay_description_sort(assay_description *listing);
 
+/* For `fill`: copies columns, with all that they point to. */
+assay_schema assay_description_copy(assay_description *description, assay_schema schema);
+
+/* For `fill`: notes that the resource answers to both `name` and NAMESPACE.name. */
+void assay_description_qualify(assay_description *description, assay_str namespace, assay_str name);
+
+bool assay_description_lists(const assay_description *listing, assay_str resource);
+
 assay_description *assay_description_retain(assay_description *description);
 
 /* Accepts NULL. */

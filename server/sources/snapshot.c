@@ -31,18 +31,6 @@ typedef struct {
     contents found;
 } loader;
 
-static const assay_column *copy_columns(assay_arena *arena, assay_schema schema)
-{
-    assay_column *columns = ASSAY_NEW_ARRAY(arena, assay_column, schema.count);
-    for (size_t i = 0; i < schema.count; i++) {
-        columns[i] = schema.items[i];
-        columns[i].name = assay_copy(arena, columns[i].name);
-        if (columns[i].native_type)
-            columns[i].native_type = assay_copy(arena, assay_str_of(columns[i].native_type)).ptr;
-    }
-    return columns;
-}
-
 static void keep_resources(assay_description *listing, void *context)
 {
     loader *l = context;
@@ -51,11 +39,14 @@ static void keep_resources(assay_description *listing, void *context)
     ASSAY_EACH (saved, l->saved) {
         assay_description *part = ASSAY_NEW(arena, assay_description);
         part->whole = listing;
-        part->schema =
-            (assay_schema){copy_columns(arena, saved->schema), saved->schema.count, l->name};
+        part->schema = assay_description_copy(listing, saved->schema);
+        part->schema.snapshot = l->name;
         assay_str name = assay_copy(arena, saved->name);
         assay_map_put(arena, &l->found.resources, name, part);
         ASSAY_PUSH(arena, listing->resources, name);
+        assay_str other_name = part->schema.names[1];
+        if (other_name.len && !assay_map_get(&l->found.resources, other_name))
+            assay_map_put(arena, &l->found.resources, other_name, part);
     }
 }
 

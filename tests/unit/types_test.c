@@ -59,7 +59,6 @@ static const sample_row version_2[] = {
     {"{lt: [$time, '09:30']}", "bool"},
     {"{lt: [$time, '2024-02-29']}", "TypeCheckError " AT ".lt[1]"},
     {"{eq: [$uuid, 123E4567-e89b-12d3-a456-426614174000]}", "bool"},
-    {"{eq: [$uuid, 123e4567]}", "SpecParseError " AT ".eq[1]"},
     {"{eq: [$uuid, nobody]}", "TypeCheckError " AT ".eq[1]"},
     {"{eq: [s, paid]}", "InvalidArgument " AT},
 

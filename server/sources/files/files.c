@@ -202,8 +202,7 @@ static assay_description *describe_file(assay_files *files, entry *e)
     assay_stamp_take(file->path, &after);
     pthread_mutex_lock(&files->lock);
 
-    after.is_settled = true; /* Only a change that shows counts here. */
-    if (scan->error.code && !assay_stamp_holds(&after, &before)) {
+    if (scan->error.code && !assay_stamp_equal(&before, &after)) {
         assay_description_release(scan);
         return NULL;
     }

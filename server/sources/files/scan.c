@@ -42,17 +42,13 @@ static void run_reader(void *context)
 static void copy_outcome(assay_description *description, void *context)
 {
     const assay_scan *scan = context;
-    assay_arena *arena = description->arena;
     description->error = scan->error;
     if (scan->error.code)
         return;
-    assay_column *columns = ASSAY_NEW_ARRAY(arena, assay_column, scan->columns.count);
-    for (size_t i = 0; i < scan->columns.count; i++) {
-        columns[i] = scan->columns.items[i];
-        columns[i].name = assay_copy(arena, columns[i].name);
-        columns[i].native_type = assay_copy(arena, assay_str_of(columns[i].native_type)).ptr;
-    }
-    description->schema = (assay_schema){.items = columns, .count = scan->columns.count};
+    description->schema = assay_description_copy(
+        description, (assay_schema){.items = scan->columns.items, .count = scan->columns.count});
+    if (scan->resource->is_in_main)
+        assay_description_qualify(description, ASSAY_STR("main"), scan->resource->name);
 }
 
 assay_description *assay_scan_resource(const assay_resource *resource, const atomic_bool *stop)

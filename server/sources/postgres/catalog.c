@@ -16,19 +16,25 @@ enum {
     TYPE_MODIFIER,
     TYPE_NAME,
     IS_NOT_NULL,
-    IS_KEY
+    IS_KEY,
+    SCHEMA,
+    SHORT_NAME /* Null unless the search path finds the relation. */
 };
 
-/* A table with no columns gives one row of nulls. */
+/* A table with no columns gives one row, with nulls for them. OFFSET keeps the work on the relation
+ * from being repeated for each column. */
 const char assay_postgres_columns_sql[] =
     "SELECT a.attname, a.atttypid, a.atttypmod, pg_catalog.format_type(a.atttypid, a.atttypmod), "
-    "a.attnotnull, a.attnum = ANY (k.conkey) "
+    "a.attnotnull, a.attnum = ANY (r.conkey), r.nspname, r.short_name FROM ("
+    "SELECT c.oid, k.conkey, n.nspname, "
+    "CASE WHEN pg_catalog.pg_table_is_visible(c.oid) THEN c.relname END AS short_name "
     "FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace "
     "LEFT JOIN pg_catalog.pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p' "
-    "LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 "
-    "AND NOT a.attisdropped AND pg_catalog.has_column_privilege(c.oid, a.attnum, 'SELECT') "
     "WHERE c.oid = (SELECT coalesce(pg_catalog.to_regclass($1), pg_catalog.to_regclass($2), "
-    "pg_catalog.to_regclass($3))) AND " IS_RESOURCE " ORDER BY a.attnum";
+    "pg_catalog.to_regclass($3))) AND " IS_RESOURCE " OFFSET 0) r "
+    "LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = r.oid AND a.attnum > 0 "
+    "AND NOT a.attisdropped AND pg_catalog.has_column_privilege(r.oid, a.attnum, 'SELECT') "
+    "ORDER BY a.attnum";
 
 const char assay_postgres_list_sql[] =
     "SELECT CASE WHEN pg_catalog.pg_table_is_visible(c.oid) THEN c.relname::pg_catalog.text "
@@ -117,6 +123,8 @@ static void fill_columns(assay_description *out, void *context)
             .is_primary_key = *PQgetvalue(result, i, IS_KEY) == 't',
         };
     out->schema = (assay_schema){.items = columns, .count = (size_t)count};
+    if (!PQgetisnull(result, 0, SHORT_NAME))
+        assay_description_qualify(out, cell(result, 0, SCHEMA), cell(result, 0, SHORT_NAME));
 }
 
 static void fill_list(assay_description *out, void *context)

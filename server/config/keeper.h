@@ -1,0 +1,37 @@
+/* Keeps the catalog: parsed once, shared by every call, and swapped whole when its file changes. */
+#ifndef ASSAY_KEEPER_H
+#define ASSAY_KEEPER_H
+
+#include "core/catalog/catalog.h"
+#include "server/base/error.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+/* The catalog as of one reading. Immutable and counted. */
+typedef struct assay_edition {
+    const assay_catalog *catalog;
+    const char *warning; /* If the file is broken, and so the catalog is an older one. Else NULL. */
+
+    assay_arena *arena;
+    atomic_size_t references;
+    struct assay_edition *last_good;
+} assay_edition;
+
+typedef struct assay_keeper assay_keeper;
+
+/* Reads the file, and starts a thread that watches it. Reloads are told to `log`, unless that is
+ * NULL. Borrows both. NULL on failure. */
+assay_keeper *assay_keeper_new(const char *path, FILE *log, assay_error *error);
+
+/* From any thread. The caller owns one reference. */
+assay_edition *assay_keeper_take(assay_keeper *keeper);
+
+/* From any thread: reads the file again soon, whether or not it seems to have changed. */
+void assay_keeper_reload(assay_keeper *keeper);
+
+/* Both accept NULL. */
+void assay_edition_release(assay_edition *edition);
+void assay_keeper_free(assay_keeper *keeper);
+
+#endif
