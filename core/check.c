@@ -100,13 +100,14 @@ void assay_check_rates(assay_definition *definition, const assay_rates *rates,
             assay_closest_offer(&closest, column->name);
         }
         if (!is_there)
-            assay_suggest(diag->arena,
-                          ASSAY_REPORT(diag, ASSAY_MISSING_REFERENCE, definition->first_conversion,
-                                       "%s has no column %s, which the catalog gives as fx_rates.%s",
-                                       assay_quote(diag->arena, table->name),
-                                       assay_quote(diag->arena, rates->columns[role]),
-                                       assay_rate_role_names[role]),
-                          &closest, NULL);
+            assay_suggest(
+                diag->arena,
+                ASSAY_REPORT(diag, ASSAY_MISSING_REFERENCE, definition->first_conversion,
+                             "%s has no column %s, which the catalog gives as fx_rates.%s",
+                             assay_quote(diag->arena, table->name),
+                             assay_quote(diag->arena, rates->columns[role]),
+                             assay_rate_role_names[role]),
+                &closest, NULL);
     }
 }
 

@@ -35,7 +35,7 @@ typedef struct {
 
     /* After the check. */
     assay_plan plan;
-    assay_exprs expressions; /* All that have a type, arguments before their call. */
+    assay_exprs expressions;            /* All that have a type, arguments before their call. */
     const assay_expr *first_conversion; /* NULL unless it reads the catalog's table of rates. */
 } assay_definition;
 

@@ -60,7 +60,7 @@ typedef struct {
     X(check)              \
     X(functions)          \
     X(columns)            \
-    X(snapshot) \
+    X(snapshot)           \
     X(explain)
 
 #define X(name) extern const assay_command assay_##name##_command;

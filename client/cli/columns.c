@@ -19,9 +19,14 @@ static assay_str notes_of(assay_arena *arena, const Assay__V1__Column *column)
 {
     assay_buf notes = {.arena = arena};
     const Assay__V1__Meaning *meaning = column->meaning;
-    add_note(&notes, "", column->is_primary_key ? "primary key" : column->is_nullable ? "" : "not null");
+    add_note(&notes, "",
+             column->is_primary_key ? "primary key"
+             : column->is_nullable  ? ""
+                                    : "not null");
     if (meaning) {
-        add_note(&notes, "", *meaning->currency || *meaning->currency_column ? meaning->currency : meaning->unit);
+        add_note(&notes, "",
+                 *meaning->currency || *meaning->currency_column ? meaning->currency
+                                                                 : meaning->unit);
         add_note(&notes, "currency in ", meaning->currency_column);
         add_note(&notes, "", meaning->tax_basis);
         add_note(&notes, "zone ", meaning->zone_in);

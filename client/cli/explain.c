@@ -71,9 +71,11 @@ static const assay_code_info *find_code(assay_cli *cli, const char *name)
         assay_closest_offer(&closest, assay_str_of(assay_codes[code].name));
     }
     if (closest.best.ptr)
-        assay_cli_fail(cli, "unknown code %s; did you mean \"%s\"?", assay_cli_quote(cli, name), closest.best.ptr);
+        assay_cli_fail(cli, "unknown code %s; did you mean \"%s\"?", assay_cli_quote(cli, name),
+                       closest.best.ptr);
     else
-        assay_cli_fail(cli, "unknown code %s; \"assay explain\" lists them", assay_cli_quote(cli, name));
+        assay_cli_fail(cli, "unknown code %s; \"assay explain\" lists them",
+                       assay_cli_quote(cli, name));
     return NULL;
 }
 
@@ -84,7 +86,8 @@ static assay_exit run(assay_cli *cli)
         return ASSAY_EXIT_FAILED;
     }
     bool is_one = cli->operands.count;
-    const assay_code_info *codes = is_one ? find_code(cli, cli->operands.items[0]) : assay_codes + 1;
+    const assay_code_info *codes =
+        is_one ? find_code(cli, cli->operands.items[0]) : assay_codes + 1;
     size_t count = is_one ? 1 : ASSAY_CODE_COUNT - 1;
     if (!codes)
         return ASSAY_EXIT_FAILED;
@@ -100,8 +103,9 @@ const assay_command assay_explain_command = {
     .name = "explain",
     .operands = "[CODE]",
     .summary = "say what an issue's code means, with examples",
-    .details = "Explains a code, such as CurrencyMismatch, with steps that earn it and steps that do\n"
-               "not. Without one, lists them all.\n",
+    .details =
+        "Explains a code, such as CurrencyMismatch, with steps that earn it and steps that do\n"
+        "not. Without one, lists them all.\n",
     .flags = ASSAY_TAKES(FORMAT),
     .run = run,
 };

@@ -66,11 +66,13 @@ bool assay_settings_attach(assay_cli *cli, const assay_project *project, assay_a
                            Assay__V1__CheckRequest *request)
 {
     const assay_config *config = project->config;
-    request->declarations = ASSAY_NEW_ARRAY(arena, Assay__V1__Document *, config->connections.count);
+    request->declarations =
+        ASSAY_NEW_ARRAY(arena, Assay__V1__Document *, config->connections.count);
     ASSAY_EACH (connection, config->connections) {
         if (!connection->declare || !may_be_read(connection, request))
             continue;
-        Assay__V1__Document *document = new_document(arena, as_json(cli, arena, connection->declare));
+        Assay__V1__Document *document =
+            new_document(arena, as_json(cli, arena, connection->declare));
         document->source_connection_id = assay_message_string(connection->id);
         request->declarations[request->n_declarations++] = document;
     }

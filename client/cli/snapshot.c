@@ -85,8 +85,9 @@ static assay_exit run(assay_cli *cli)
         return ASSAY_EXIT_FAILED;
     const char *output = cli->flags[ASSAY_FLAG_OUTPUT];
     Assay__V1__ListResourcesResponse *listing = assay_resources_list(cli, &project);
-    bool ok = listing && (listing->n_warnings == 0 ||
-                          assay_cli_fail(cli, "nothing was saved: a snapshot would lose those declarations"));
+    bool ok = listing &&
+              (listing->n_warnings == 0 ||
+               assay_cli_fail(cli, "nothing was saved: a snapshot would lose those declarations"));
     if (ok && output && strcmp(output, "-") != 0)
         ok = save(cli, listing, output);
     else if (ok)

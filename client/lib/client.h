@@ -66,7 +66,8 @@ Assay__V1__CheckResponse *assay_client_check(assay_client *client,
                                              assay_client_error *error);
 
 Assay__V1__DescribeCatalogResponse *
-assay_client_describe_catalog(assay_client *client, const Assay__V1__DescribeCatalogRequest *request,
+assay_client_describe_catalog(assay_client *client,
+                              const Assay__V1__DescribeCatalogRequest *request,
                               assay_client_error *error);
 
 Assay__V1__ListConnectionsResponse *

@@ -1,4 +1,5 @@
-/* Edit distance that ignores letter case and outer spaces, and counts a swap of neighbours as one edit. */
+/* Edit distance that ignores letter case and outer spaces, and counts a swap of neighbours as one
+ * edit. */
 #include "core/base/closest.h"
 
 enum {

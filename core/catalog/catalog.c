@@ -23,8 +23,8 @@ static assay_canonical parse_field(assay_diag *diag, const assay_entry *entry)
         TYPE,
         DESCRIPTION
     };
-    assay_field f[] = {{.name = "unit"},        {.name = "tax_basis"}, {.name = "currency"},
-                       {.name = "type"},        {.name = "description"}, {.name = "entity"},
+    assay_field f[] = {{.name = "unit"},   {.name = "tax_basis"},   {.name = "currency"},
+                       {.name = "type"},   {.name = "description"}, {.name = "entity"},
                        {.name = "recipes"}};
     size_t issues_before = diag->issues.count;
     assay_shape_record(diag, NULL, &entry->value, "a canonical field", f, ASSAY_COUNT_OF(f));
@@ -37,7 +37,8 @@ static assay_canonical parse_field(assay_diag *diag, const assay_entry *entry)
     const assay_node *description = f[DESCRIPTION].value;
     bool has_description = description && description->kind == ASSAY_NODE_STRING;
     return (assay_canonical){entry->key.text, text_of(diag, &f[TYPE]),
-                             has_description ? description->text : ASSAY_STR(""), declaration.stated};
+                             has_description ? description->text : ASSAY_STR(""),
+                             declaration.stated};
 }
 
 static void parse_fields(assay_diag *diag, const assay_node *map, assay_catalog *out)
@@ -91,7 +92,8 @@ const assay_catalog *assay_catalog_parse(assay_diag *diag, const assay_node *roo
     assay_catalog *catalog = ASSAY_NEW(diag->arena, assay_catalog);
     assay_shape_record(diag, NULL, root, "a catalog", f, ASSAY_COUNT_OF(f));
     int64_t version;
-    if (f[VERSION].value && !(assay_node_to_int64(diag->arena, f[VERSION].value, &version) && version == 1))
+    if (f[VERSION].value &&
+        !(assay_node_to_int64(diag->arena, f[VERSION].value, &version) && version == 1))
         assay_report(diag, ASSAY_SPEC_PARSE_ERROR, NULL, f[VERSION].value->span,
                      "catalog_version must be the number 1, but is %s",
                      assay_node_show(diag->arena, f[VERSION].value));

@@ -14,8 +14,11 @@ static void parse_currency_column(assay_diag *diag, assay_path *path, const assa
 
 bool assay_declaration_parse(assay_diag *diag, assay_path *path, const assay_node *node)
 {
-    assay_field fields[] = {{.name = "currency"}, {.name = "tax_basis"}, {.name = "unit"},
-                            {.name = "zone_in"},  {.name = "canonical"}};
+    assay_field fields[] = {{.name = "currency"},
+                            {.name = "tax_basis"},
+                            {.name = "unit"},
+                            {.name = "zone_in"},
+                            {.name = "canonical"}};
     size_t issues_before = diag->issues.count;
     if (!assay_shape_is_filled(diag, path, node, ASSAY_NODE_MAP, "a declaration"))
         return false;
@@ -44,10 +47,10 @@ static unsigned read_word(assay_diag *diag, assay_path *path, const assay_entry 
         assay_closest_offer(&closest, assay_str_of(words[i]));
     assay_buf wanted = {.arena = diag->arena};
     assay_buf_add_list(&wanted, words + 1, count - 1, "or");
-    assay_issue *issue = assay_report(diag, ASSAY_SPEC_PARSE_ERROR, path, entry->value.span,
-                                      "%.*s must be %s, not %s", ASSAY_STR_ARG(entry->key.text),
-                                      assay_buf_str(&wanted).ptr,
-                                      assay_quote(diag->arena, entry->value.text));
+    assay_issue *issue =
+        assay_report(diag, ASSAY_SPEC_PARSE_ERROR, path, entry->value.span,
+                     "%.*s must be %s, not %s", ASSAY_STR_ARG(entry->key.text),
+                     assay_buf_str(&wanted).ptr, assay_quote(diag->arena, entry->value.text));
     assay_suggest(diag->arena, issue, &closest, &entry->value);
     return 0;
 }
@@ -97,7 +100,8 @@ bool assay_declaration_read(assay_diag *diag, assay_path *path, const assay_entr
     if (is_money && out->stated.unit == ASSAY_COUNT) {
         assay_path unit = assay_path_field(path, ASSAY_STR("unit"));
         assay_report(diag, ASSAY_UNIT_MISMATCH, &unit, assay_node_get(&entry->value, "unit")->span,
-                     "%s cannot be a count, since it has a %s", assay_quote(diag->arena, out->column),
+                     "%s cannot be a count, since it has a %s",
+                     assay_quote(diag->arena, out->column),
                      out->stated.basis ? "tax basis" : "currency");
     } else if (is_money) {
         out->stated.unit = ASSAY_MONEY;
@@ -125,7 +129,8 @@ static assay_declared *parse_resource(assay_diag *diag, const assay_entry *resou
 assay_declarations assay_declarations_parse(assay_diag *diag, const assay_node *block)
 {
     assay_declarations all = {0};
-    if (block->kind == ASSAY_NODE_NULL || !assay_shape_is(diag, NULL, block, ASSAY_NODE_MAP, "declare"))
+    if (block->kind == ASSAY_NODE_NULL ||
+        !assay_shape_is(diag, NULL, block, ASSAY_NODE_MAP, "declare"))
         return all;
     assay_entries resources = assay_shape_sorted(diag, NULL, ASSAY_STR("declare"), block);
     ASSAY_EACH (resource, resources) {

@@ -96,7 +96,8 @@ static void parse_column(assay_diag *diag, const assay_node *node, assay_map *se
                                   {.name = "scale"},
                                   {.name = "is_nullable"},
                                   {.name = "is_primary_key"},
-                                  {.name = "native_type"}, {.name = "declare"}};
+                                  {.name = "native_type"},
+                                  {.name = "declare"}};
     assay_node ours = without_foreign_keys(diag->arena, node, f);
     if (!assay_shape_record(diag, NULL, &ours, "a column", f, FIELD_COUNT) ||
         !assay_shape_is_name(diag, NULL, f[NAME].value, "name"))

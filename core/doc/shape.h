@@ -30,7 +30,7 @@ bool assay_shape_boolean(assay_diag *diag, assay_path *path, const assay_node *n
 typedef struct {
     const char *name;
     bool is_required;
-    bool is_hidden; /* Found like the others, but never suggested. */
+    bool is_hidden;                /* Found like the others, but never suggested. */
     const assay_node *key, *value; /* Set if the key is there. */
 } assay_field;
 
@@ -49,7 +49,8 @@ assay_entries assay_shape_sorted(assay_diag *diag, assay_path *parent, assay_str
 void assay_shape_report_repeat(assay_diag *diag, assay_path *path, const assay_node *first,
                                const assay_node *second);
 
-/* If a name is close, offers it as the issue's fix and as an edit of `written`, which may be NULL. */
+/* If a name is close, offers it as the issue's fix and as an edit of `written`, which may be NULL.
+ */
 bool assay_suggest(assay_arena *arena, assay_issue *issue, const assay_closest *closest,
                    const assay_node *written);
 

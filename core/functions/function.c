@@ -25,7 +25,8 @@ bool assay_function_takes(const assay_function *function, assay_rules rules, ass
 {
     for (size_t i = 0; i < assay_function_param_count(function); i++) {
         const assay_param *param = &function->params[i];
-        if (!assay_param_is_literal(param) && assay_domain_has(assay_param_domain(param, rules), kind))
+        if (!assay_param_is_literal(param) &&
+            assay_domain_has(assay_param_domain(param, rules), kind))
             return true;
     }
     return false;
@@ -65,7 +66,7 @@ const char *const *assay_arg_kind_choices(assay_arg_kind kind)
     static const char *const periods[] = {"year", "quarter", "month",  "week", "day",
                                           "hour", "minute",  "second", NULL};
     return kind == ASSAY_ARG_PERIOD             ? periods
- : kind == ASSAY_ARG_ZONE ? assay_zones
+           : kind == ASSAY_ARG_ZONE             ? assay_zones
            : kind == ASSAY_ARG_TIMESTAMP_FORMAT ? timestamps
            : kind == ASSAY_ARG_DATE_FORMAT      ? dates
                                                 : none;

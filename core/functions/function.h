@@ -20,26 +20,26 @@ typedef struct assay_domain {
 } assay_domain;
 
 /* Identifier, and name in the catalog. */
-#define ASSAY_ARG_KINDS(X)                                                     \
-    X(VALUE, "value")       /* Any expression. */                              \
-    X(COLUMN, "column")     /* Any but a literal. */                           \
-    X(CONDITION, "condition") /* Any, and it shares no type with the values. */ \
-    X(SOURCE_CURRENCY, "source_currency") /* A code, or a column of them. */   \
-    X(LITERAL, "literal")   /* This and all that follow are literals. */       \
-    X(POSITION, "position") /* From 1. */                                      \
-    X(COUNT, "count")       /* From 0. */                                      \
-    X(PATTERN, "pattern")                                                      \
-    X(GROUP, "group") /* Of the pattern before it. */                          \
-    X(DELIMITER, "delimiter")                                                  \
+#define ASSAY_ARG_KINDS(X)                                                                   \
+    X(VALUE, "value")                     /* Any expression. */                              \
+    X(COLUMN, "column")                   /* Any but a literal. */                           \
+    X(CONDITION, "condition")             /* Any, and it shares no type with the values. */  \
+    X(SOURCE_CURRENCY, "source_currency") /* A code, or a column of them. */                 \
+    X(LITERAL, "literal")                 /* This and all that follow are literals. */       \
+    X(POSITION, "position")               /* From 1. */                                      \
+    X(COUNT, "count")                     /* From 0. */                                      \
+    X(PATTERN, "pattern")                                                                    \
+    X(GROUP, "group") /* Of the pattern before it. */                                        \
+    X(DELIMITER, "delimiter")                                                                \
     X(PAIRS, "pairs") /* Ends a pair that the argument before it began, and may add more. */ \
-    X(PLACES, "places")                                                        \
-    X(PRECISION, "precision")                                                  \
-    X(SCALE, "scale") /* Within the precision before it. */                    \
-    X(TIMESTAMP_FORMAT, "timestamp_format")                                    \
-    X(DATE_FORMAT, "date_format")                                              \
-    X(ZONE, "zone")                                                            \
-    X(PERIOD, "period")                                                        \
-    X(JSON_PATH, "json_path")                                                  \
+    X(PLACES, "places")                                                                      \
+    X(PRECISION, "precision")                                                                \
+    X(SCALE, "scale") /* Within the precision before it. */                                  \
+    X(TIMESTAMP_FORMAT, "timestamp_format")                                                  \
+    X(DATE_FORMAT, "date_format")                                                            \
+    X(ZONE, "zone")                                                                          \
+    X(PERIOD, "period")                                                                      \
+    X(JSON_PATH, "json_path")                                                                \
     X(CURRENCY, "currency")
 
 typedef enum {

@@ -19,11 +19,12 @@ bool assay_clock_read(assay_guard *guard, const assay_expr *at, const assay_expr
     assay_arena *arena = guard->diag->arena;
     const char *zone = value->meaning->zone;
     assay_issue *issue =
-        ASSAY_REPORT(guard->diag, ASSAY_UNDECLARED_ZONE, at, "cannot %s %s, a wall clock in %s", deed,
-                     assay_expr_label(arena, value), zone ? zone : "no declared zone");
+        ASSAY_REPORT(guard->diag, ASSAY_UNDECLARED_ZONE, at, "cannot %s %s, a wall clock in %s",
+                     deed, assay_expr_label(arena, value), zone ? zone : "no declared zone");
     issue->detail = "It would be read as UTC, which can move a row to another day.";
-    issue->fix = zone ? assay_format(arena, "Put it through to_utc with %s first.", zone)
-                      : "Put it through to_utc with its zone, or declare zone_in: UTC if that is its clock.";
+    issue->fix =
+        zone ? assay_format(arena, "Put it through to_utc with %s first.", zone)
+             : "Put it through to_utc with its zone, or declare zone_in: UTC if that is its clock.";
     return false;
 }
 
@@ -31,7 +32,8 @@ bool assay_clocks_meet(const assay_meeting *meeting, assay_meaning *out)
 {
     const assay_expr *left = meeting->left, *right = meeting->right;
     const assay_meaning *a = left->meaning, *b = right->meaning;
-    const char *deed = meeting->how == ASSAY_COMPARISON ? "compare an instant with" : "mix an instant with";
+    const char *deed =
+        meeting->how == ASSAY_COMPARISON ? "compare an instant with" : "mix an instant with";
     if (left->type.kind == ASSAY_TIMESTAMPTZ || right->type.kind == ASSAY_TIMESTAMPTZ)
         return assay_clock_read(meeting->guard, meeting->at, left, deed) &&
                assay_clock_read(meeting->guard, meeting->at, right, deed);
@@ -56,9 +58,10 @@ bool assay_clock_parse(assay_guard *guard, const assay_expr *call, assay_meaning
         *out = (assay_meaning){.zone = zone, .is_parsed = true};
     if (call->type.kind == ASSAY_TIMESTAMP || !zone || zone == assay_utc)
         return true;
-    assay_issue *issue = ASSAY_REPORT(guard->diag, ASSAY_RESOLUTION_ERROR, call,
-                                      "cannot read %s as instants: it is declared a wall clock in %s",
-                                      assay_expr_label(guard->diag->arena, text), zone);
+    assay_issue *issue =
+        ASSAY_REPORT(guard->diag, ASSAY_RESOLUTION_ERROR, call,
+                     "cannot read %s as instants: it is declared a wall clock in %s",
+                     assay_expr_label(guard->diag->arena, text), zone);
     issue->fix = "If the text has Z or an offset, remove zone_in. If not, use " ASSAY_ISO8601
                  " and then to_utc.";
     return false;

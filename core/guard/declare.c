@@ -26,7 +26,8 @@ static assay_issue *refuse(const declarer *d, assay_code code, assay_facet facet
 {
     const char *key = keys[facet];
     const char *others[] = {"currency", "tax_basis", "canonical"};
-    for (size_t i = facet == ASSAY_FACET_UNIT ? 0 : 2; !value_at(d, key) && i < ASSAY_COUNT_OF(others); i++)
+    for (size_t i = facet == ASSAY_FACET_UNIT ? 0 : 2;
+         !value_at(d, key) && i < ASSAY_COUNT_OF(others); i++)
         key = others[i];
     const assay_node *node = value_at(d, key);
     assay_path path = assay_path_field(d->path, assay_str_of(key));
@@ -63,7 +64,8 @@ static bool agrees(const declarer *d, const assay_meaning *known, const char *ho
         assay_issue *issue =
             refuse(d, is_zone ? ASSAY_RESOLUTION_ERROR : assay_facet_code(facet), facet, why);
         if (!holder && !is_zone)
-            issue->detail = "A declaration changes no number, so it can restate only a product or a quotient.";
+            issue->detail =
+                "A declaration changes no number, so it can restate only a product or a quotient.";
         return false;
     }
     return true;
@@ -108,8 +110,9 @@ static bool add_canonical(declarer *d)
 
 static assay_issue *refuse_type(const declarer *d, assay_facet facet)
 {
-    return refuse(d, ASSAY_TYPE_CHECK_ERROR, facet,
-                  assay_format(d->arena, "its type is %s", assay_type_describe(d->arena, d->column->type)));
+    return refuse(
+        d, ASSAY_TYPE_CHECK_ERROR, facet,
+        assay_format(d->arena, "its type is %s", assay_type_describe(d->arena, d->column->type)));
 }
 
 static bool suits_type(const declarer *d, const assay_plan_column *codes)
@@ -126,7 +129,8 @@ static bool suits_type(const declarer *d, const assay_plan_column *codes)
     } else if (zone && kind == ASSAY_TIMESTAMPTZ && zone != assay_utc) {
         refuse(d, ASSAY_RESOLUTION_ERROR, ASSAY_FACET_ZONE, "it is an instant already")->fix =
             "Remove zone_in.";
-    } else if (zone && kind != ASSAY_TIMESTAMPTZ && kind != ASSAY_TIMESTAMP && kind != ASSAY_STRING) {
+    } else if (zone && kind != ASSAY_TIMESTAMPTZ && kind != ASSAY_TIMESTAMP &&
+               kind != ASSAY_STRING) {
         refuse_type(d, ASSAY_FACET_ZONE)->detail = "Only a timestamp, or its text, has a zone.";
     } else {
         return true;
@@ -141,7 +145,8 @@ void assay_guard_declare(assay_guard *guard, assay_path *path, const assay_decla
     if (codes)
         d.stated.currency_column = codes->original ? codes->original : codes;
     const assay_meaning *known = assay_guard_meaning_of(guard, column);
-    if (!add_canonical(&d) || !suits_type(&d, codes) || !(known->is_product || agrees(&d, known, NULL)))
+    if (!add_canonical(&d) || !suits_type(&d, codes) ||
+        !(known->is_product || agrees(&d, known, NULL)))
         column->meaning = &assay_faulty_meaning;
     else if (!known->is_faulty && (d.stated.unit || d.stated.zone))
         column->meaning = assay_meaning_keep(d.arena, overlay(*known, &d.stated));

@@ -3,7 +3,8 @@
 
 #include "core/base/utf8.h"
 
-const char *assay_facet_describe(assay_arena *arena, assay_facet facet, const assay_meaning *meaning)
+const char *assay_facet_describe(assay_arena *arena, assay_facet facet,
+                                 const assay_meaning *meaning)
 {
     static const char *const units[ASSAY_UNIT_COUNT] = {"undeclared", "money", "a count"};
     switch (facet) {
@@ -50,10 +51,9 @@ assay_issue *assay_meeting_refuse(const assay_meeting *meeting, assay_facet face
     bool is_right_first = phrases[meeting->how].is_right_first;
     const assay_expr *first = is_right_first ? meeting->right : meeting->left;
     const assay_expr *second = is_right_first ? meeting->left : meeting->right;
-    return ASSAY_REPORT(meeting->guard->diag, assay_facet_code(facet), meeting->at,
-                        "cannot %s %s (%s) %s %s (%s)", phrases[meeting->how].verb,
-                        assay_expr_label(arena, first),
-                        assay_facet_describe(arena, facet, first->meaning),
-                        phrases[meeting->how].link, assay_expr_label(arena, second),
-                        assay_facet_describe(arena, facet, second->meaning));
+    return ASSAY_REPORT(
+        meeting->guard->diag, assay_facet_code(facet), meeting->at, "cannot %s %s (%s) %s %s (%s)",
+        phrases[meeting->how].verb, assay_expr_label(arena, first),
+        assay_facet_describe(arena, facet, first->meaning), phrases[meeting->how].link,
+        assay_expr_label(arena, second), assay_facet_describe(arena, facet, second->meaning));
 }

@@ -88,8 +88,10 @@ static const assay_meaning *choose(assay_guard *guard, const assay_expr *call)
     }
     for (size_t i = first + 1; i < call->args.count; i++) {
         const assay_expr *next = &args[i];
-        const assay_meaning *both = meet(&(assay_meeting){guard, call, &so_far, next, ASSAY_CHOICE});
-        bool is_instant = so_far.type.kind == ASSAY_TIMESTAMPTZ || next->type.kind == ASSAY_TIMESTAMPTZ;
+        const assay_meaning *both =
+            meet(&(assay_meeting){guard, call, &so_far, next, ASSAY_CHOICE});
+        bool is_instant =
+            so_far.type.kind == ASSAY_TIMESTAMPTZ || next->type.kind == ASSAY_TIMESTAMPTZ;
         if (is_open(so_far.meaning))
             so_far = *next;
         so_far.meaning = both;
@@ -118,8 +120,9 @@ static const assay_meaning *read_clock(assay_guard *guard, const assay_expr *cal
     bool is_part = call->function->op != ASSAY_OP_DATE_TRUNC;
     if (is_open(value->meaning))
         return value->meaning;
-    const char *deed = is_part ? assay_format(guard->diag->arena, "take the %s of", call->function->name.ptr)
-                               : "truncate";
+    const char *deed =
+        is_part ? assay_format(guard->diag->arena, "take the %s of", call->function->name.ptr)
+                : "truncate";
     if (!assay_clock_read(guard, call, value, deed))
         return &assay_faulty_meaning;
     return is_part ? &assay_undeclared : value->meaning;
@@ -159,14 +162,16 @@ void assay_guard_expr(assay_guard *guard, assay_expr *expr)
 {
     bool is_if = assay_expr_is_call(expr, ASSAY_OP_IF);
     for (size_t i = 0; i < expr->args.count; i++) {
-        size_t mark = is_if && i == 1 ? assay_guard_assume(guard, expr->args.items) : guard->pin_history.count;
+        size_t mark = is_if && i == 1 ? assay_guard_assume(guard, expr->args.items)
+                                      : guard->pin_history.count;
         assay_guard_expr(guard, &expr->args.items[i]);
         assay_guard_forget(guard, mark);
     }
     if (assay_expr_is_typed(expr))
-        expr->meaning = expr->kind == ASSAY_EXPR_CALL     ? meaning_of_call(guard, expr)
-                        : expr->kind == ASSAY_EXPR_COLUMN ? assay_guard_meaning_of(guard, expr->column)
-                                                          : &assay_literal_meaning;
+        expr->meaning = expr->kind == ASSAY_EXPR_CALL ? meaning_of_call(guard, expr)
+                        : expr->kind == ASSAY_EXPR_COLUMN
+                            ? assay_guard_meaning_of(guard, expr->column)
+                            : &assay_literal_meaning;
 }
 
 /* The amount that a value is a conversion of, or NULL. */
@@ -187,9 +192,11 @@ static const assay_expr *converted(const assay_expr *value)
  * a currency is to aim at that currency. */
 static bool misses_target(const assay_plan_column *column, const assay_plan_column *replaced)
 {
-    const assay_expr *amount = replaced && *replaced->meaning->currency ? converted(column->value) : NULL;
+    const assay_expr *amount =
+        replaced && *replaced->meaning->currency ? converted(column->value) : NULL;
     return amount && !(amount->kind == ASSAY_EXPR_COLUMN && amount->column == replaced) &&
-           *column->meaning->currency && strcmp(column->meaning->currency, replaced->meaning->currency) != 0;
+           *column->meaning->currency &&
+           strcmp(column->meaning->currency, replaced->meaning->currency) != 0;
 }
 
 void assay_guard_column(assay_guard *guard, assay_plan_column *column,
@@ -202,7 +209,8 @@ void assay_guard_column(assay_guard *guard, assay_plan_column *column,
         return;
 
     assay_node name = {ASSAY_NODE_STRING, .text = replaced->name};
-    assay_expr old = {ASSAY_EXPR_COLUMN, replaced->type, .meaning = replaced->meaning, .token = &name};
+    assay_expr old = {ASSAY_EXPR_COLUMN, replaced->type, .meaning = replaced->meaning,
+                      .token = &name};
     assay_expr written = *value;
     written.meaning = assay_guard_tie(guard, value->meaning, old.meaning->currency_column);
     assay_meeting meeting = {guard, value, &old, &written, ASSAY_OVERWRITE};

@@ -19,7 +19,8 @@ typedef struct {
     ASSAY_VEC(struct assay_pin {
         assay_str key;
         void *before;
-    }) pin_history;
+    })
+    pin_history;
 } assay_guard;
 
 /* Gives a meaning to each part of `expr` that has a type. */
@@ -37,7 +38,8 @@ void assay_guard_column(assay_guard *guard, assay_plan_column *column,
 /* What a column means in the rows that count. */
 const assay_meaning *assay_guard_meaning_of(assay_guard *guard, const assay_plan_column *column);
 
-/* Adds to what is known of a column. `codes` is the declaration's currency column, if it has one. */
+/* Adds to what is known of a column. `codes` is the declaration's currency column, if it has one.
+ */
 void assay_guard_declare(assay_guard *guard, assay_path *path, const assay_declaration *declaration,
                          assay_plan_column *column, const assay_plan_column *codes);
 

@@ -68,11 +68,12 @@ static const char *declare_fix(const assay_meeting *m, const char *what, bool is
 {
     assay_arena *arena = m->guard->diag->arena;
     const assay_expr *value = is_left ? m->left : m->right;
-    return assay_format(arena,
-                        value->kind == ASSAY_EXPR_COLUMN
-                            ? "Declare the %s of %s."
-                            : "Declare the %s of what %s reads, or make it a column and declare that.",
-                        what, assay_expr_label(arena, value));
+    return assay_format(
+        arena,
+        value->kind == ASSAY_EXPR_COLUMN
+            ? "Declare the %s of %s."
+            : "Declare the %s of what %s reads, or make it a column and declare that.",
+        what, assay_expr_label(arena, value));
 }
 
 /* A sum also refuses what is undeclared, since that is where a wrong guess goes unseen. */
@@ -113,10 +114,11 @@ static bool meet_bases(const assay_meeting *m, assay_meaning *out)
 
     assay_issue *issue = assay_meeting_refuse(m, ASSAY_FACET_BASIS);
     if (a && b) {
-        issue->detail = is_additive(m)
-                            ? "Only net plus tax, which is gross, and gross minus tax, which is net, have a basis."
-                            : "One column would hold several tax bases.";
-        issue->fix = "Multiply or divide one by its tax rate, and declare the tax_basis of the result.";
+        issue->detail = is_additive(m) ? "Only net plus tax, which is gross, and gross minus tax, "
+                                         "which is net, have a basis."
+                                       : "One column would hold several tax bases.";
+        issue->fix =
+            "Multiply or divide one by its tax rate, and declare the tax_basis of the result.";
     } else {
         issue->detail = "One may include tax and the other not.";
         issue->fix = declare_fix(m, "tax_basis", !a);
@@ -165,17 +167,19 @@ static bool check_source_currency(assay_guard *guard, const assay_expr *call)
     const char *claim = is_code ? assay_copy(arena, from->token->text).ptr
                                 : assay_format(arena, "the currency in %s", source);
     if (!has_currency(held)) {
-        assay_issue *issue = ASSAY_REPORT(guard->diag, ASSAY_RESOLUTION_ERROR, call,
-                                          "cannot convert %s, whose currency is not declared", label);
+        assay_issue *issue =
+            ASSAY_REPORT(guard->diag, ASSAY_RESOLUTION_ERROR, call,
+                         "cannot convert %s, whose currency is not declared", label);
         issue->detail = assay_format(arena, "Nothing shows that it is in %s.", claim);
-        issue->fix = assay_format(arena, is_code ? "Declare it as {currency: %s}."
-                                                 : "Declare it as {currency: {column: %s}}.",
+        issue->fix = assay_format(arena,
+                                  is_code ? "Declare it as {currency: %s}."
+                                          : "Declare it as {currency: {column: %s}}.",
                                   is_code ? claim : source);
         return false;
     }
-    assay_issue *issue = ASSAY_REPORT(guard->diag, ASSAY_CURRENCY_MISMATCH, call,
-                                      "cannot convert %s (%s) from %s", label,
-                                      assay_facet_describe(arena, ASSAY_FACET_CURRENCY, held), claim);
+    assay_issue *issue =
+        ASSAY_REPORT(guard->diag, ASSAY_CURRENCY_MISMATCH, call, "cannot convert %s (%s) from %s",
+                     label, assay_facet_describe(arena, ASSAY_FACET_CURRENCY, held), claim);
     issue->detail = "It would get the rate of another currency.";
     issue->fix = *held->currency ? assay_format(arena, "Convert it from %s.", held->currency)
                                  : assay_format(arena, "Convert it from {col: %s}.",
@@ -187,8 +191,8 @@ static bool check_rate(assay_guard *guard, const assay_expr *call)
 {
     const assay_expr *from = &call->args.items[1], *to = &call->args.items[2];
     if (assay_expr_is_literal(from) && assay_str_equal(from->token->text, to->token->text)) {
-        ASSAY_REPORT(guard->diag, ASSAY_RESOLUTION_ERROR, call, "cannot convert from %.*s to itself",
-                     ASSAY_STR_ARG(to->token->text))
+        ASSAY_REPORT(guard->diag, ASSAY_RESOLUTION_ERROR, call,
+                     "cannot convert from %.*s to itself", ASSAY_STR_ARG(to->token->text))
             ->detail = "Without a rate for that pair, every amount would become null.";
         return false;
     }

@@ -24,7 +24,8 @@ static void pin(assay_guard *guard, const assay_expr *codes, const assay_expr *c
         !assay_is_currency_code(code->token->text))
         return;
     assay_arena *arena = guard->diag->arena;
-    void *before = assay_map_put(arena, &guard->pins, key_of(column), (void *)code->token->text.ptr);
+    void *before =
+        assay_map_put(arena, &guard->pins, key_of(column), (void *)code->token->text.ptr);
     ASSAY_PUSH(arena, guard->pin_history, (struct assay_pin){key_of(column), before});
 }
 
@@ -37,7 +38,8 @@ size_t assay_guard_assume(assay_guard *guard, const assay_expr *condition)
     if (assay_expr_is_call(condition, ASSAY_OP_AND)) {
         assay_guard_assume(guard, &args[0]);
         assay_guard_assume(guard, &args[1]);
-    } else if (assay_expr_is_call(condition, ASSAY_OP_EQ) || assay_expr_is_call(condition, ASSAY_OP_IN)) {
+    } else if (assay_expr_is_call(condition, ASSAY_OP_EQ) ||
+               assay_expr_is_call(condition, ASSAY_OP_IN)) {
         pin(guard, &args[0], &args[1]);
         pin(guard, &args[1], &args[0]);
     }

@@ -28,7 +28,8 @@ typedef struct {
 } assay_meeting;
 
 /* For a message: "EUR", "net", "a count". */
-const char *assay_facet_describe(assay_arena *arena, assay_facet facet, const assay_meaning *meaning);
+const char *assay_facet_describe(assay_arena *arena, assay_facet facet,
+                                 const assay_meaning *meaning);
 assay_code assay_facet_code(assay_facet facet);
 
 /* Reports that the two differ in this facet. */

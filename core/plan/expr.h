@@ -15,14 +15,14 @@ typedef enum {
 
 typedef struct assay_expr {
     assay_expr_kind kind;
-    assay_type type; /* ASSAY_NO_KIND until it is checked, and if it is faulty. */
+    assay_type type;   /* ASSAY_NO_KIND until it is checked, and if it is faulty. */
     assay_type shared; /* Of a call whose values share a type: what each is widened to. */
     const assay_meaning *meaning;
     assay_span span;
     assay_str path;
     const assay_node *token; /* The literal, or the name of the column or function. */
     union {
-        int64_t integer; /* Of a literal that is a whole number, or names a period. */
+        int64_t integer;  /* Of a literal that is a whole number, or names a period. */
         const char *zone; /* Of a literal that names one. */
         const assay_plan_column *column;
         const assay_function *function;

@@ -74,8 +74,9 @@ assay_origins *assay_lineage(assay_arena *arena, const assay_output *output)
         add_column(&t, set, output->columns.items[i]);
         for (size_t word = 0; word < t.word_count; word++)
             for (; set[word]; set[word] &= set[word] - 1)
-                ASSAY_PUSH(arena, all[i],
-                           scan->columns.items[64 * word + (size_t)__builtin_ctzll(set[word])].source);
+                ASSAY_PUSH(
+                    arena, all[i],
+                    scan->columns.items[64 * word + (size_t)__builtin_ctzll(set[word])].source);
     }
     return all;
 }

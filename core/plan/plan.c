@@ -9,10 +9,12 @@ static assay_plan_node *new_node(assay_plan *plan, assay_plan_node_kind kind, si
     return node;
 }
 
-static assay_plan_column *add_column(assay_plan *plan, assay_plan_node *node, assay_str name, assay_type type)
+static assay_plan_column *add_column(assay_plan *plan, assay_plan_node *node, assay_str name,
+                                     assay_type type)
 {
     assay_plan_column *column = &node->columns.items[node->columns.count++];
-    *column = (assay_plan_column){.id = plan->column_count++, .type = type, .name = name, .meaning = &assay_undeclared};
+    *column = (assay_plan_column){
+        .id = plan->column_count++, .type = type, .name = name, .meaning = &assay_undeclared};
     return column;
 }
 

@@ -79,9 +79,8 @@ static bool check_pairs(const checker *c)
     bool is_last = c->arg == c->call->args.items + c->call->args.count - 1;
     if (!is_last || c->call->args.count % 2 == 1)
         return true;
-    ASSAY_REPORT(c->diag, ASSAY_INVALID_ARGUMENT, c->arg,
-                 "%s takes pairs, but nothing follows %s", c->call->function->name.ptr,
-                 assay_expr_label(c->arena, c->arg));
+    ASSAY_REPORT(c->diag, ASSAY_INVALID_ARGUMENT, c->arg, "%s takes pairs, but nothing follows %s",
+                 c->call->function->name.ptr, assay_expr_label(c->arena, c->arg));
     return false;
 }
 
@@ -118,9 +117,9 @@ static bool refuse_directive(const checker *c, assay_str rest, bool is_repeat)
         assay_utf8_next(&after);
     assay_str directive = {rest.ptr, rest.len - after.len};
     bool is_zone = assay_str_equal_ignoring_case(directive, ASSAY_STR("%z"));
-    assay_issue *issue = ASSAY_REPORT(
-        c->diag, ASSAY_SPEC_PARSE_ERROR, c->arg, "a format cannot have %s%s",
-        assay_quote(c->arena, directive), is_repeat ? " twice" : "");
+    assay_issue *issue =
+        ASSAY_REPORT(c->diag, ASSAY_SPEC_PARSE_ERROR, c->arg, "a format cannot have %s%s",
+                     assay_quote(c->arena, directive), is_repeat ? " twice" : "");
     if (is_zone) {
         issue->detail = "The zone would be read and then dropped.";
         issue->fix = "For text with Z or an offset, use parse_ts with " ASSAY_ISO8601_INSTANT ".";
@@ -219,7 +218,8 @@ static bool check(checker *c)
     case ASSAY_ARG_PERIOD:
         return is_a_choice(c) || refuse_choice(c, NULL);
     case ASSAY_ARG_ZONE:
-        c->arg->zone = assay_zone_resolve(c->diag, &(assay_path){.text = c->arg->path}, c->arg->token);
+        c->arg->zone =
+            assay_zone_resolve(c->diag, &(assay_path){.text = c->arg->path}, c->arg->token);
         return c->arg->zone;
     case ASSAY_ARG_JSON_PATH:
         return check_json_path(c);

@@ -1,4 +1,5 @@
-/* Checks the literals that tell a function how to work: positions, patterns, formats and the like. */
+/* Checks the literals that tell a function how to work: positions, patterns, formats and the like.
+ */
 #ifndef ASSAY_SETTINGS_H
 #define ASSAY_SETTINGS_H
 

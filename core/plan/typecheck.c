@@ -127,9 +127,10 @@ static void report_domain(const checker *c, const assay_param *param, const assa
         issue->fix = "Remove this to_utc.";
         return;
     }
-    assay_issue *issue = ASSAY_REPORT(c->diag, ASSAY_TYPE_CHECK_ERROR, arg, "%s takes %s, but %s is %s",
-                                      assay_settings_name(c->arena, c->call, param), domain->phrase,
-                                      label_of(c, arg), type_of(c, arg));
+    assay_issue *issue =
+        ASSAY_REPORT(c->diag, ASSAY_TYPE_CHECK_ERROR, arg, "%s takes %s, but %s is %s",
+                     assay_settings_name(c->arena, c->call, param), domain->phrase,
+                     label_of(c, arg), type_of(c, arg));
     if (!assay_param_is_literal(param))
         explain_string(c, issue, arg, domain->kinds[0]);
     if (domain->kinds[0] == ASSAY_DECIMAL && assay_kinds_have(ASSAY_NUMBERS, arg->type.kind))
@@ -161,13 +162,15 @@ static void report_mixed_types(const checker *c, const assay_expr *first, const 
     bool are_numbers = assay_kinds_have(ASSAY_NUMBERS, arg->type.kind) &&
                        assay_kinds_have(ASSAY_NUMBERS, first->type.kind);
     if (assay_expr_is_literal(arg) && are_numbers) {
-        ASSAY_REPORT(c->diag, ASSAY_TYPE_CHECK_ERROR, arg, "%s does not fit the type of %s, which is %s",
-                     label_of(c, arg), label_of(c, first), type_of(c, first));
+        ASSAY_REPORT(c->diag, ASSAY_TYPE_CHECK_ERROR, arg,
+                     "%s does not fit the type of %s, which is %s", label_of(c, arg),
+                     label_of(c, first), type_of(c, first));
         return;
     }
-    assay_issue *issue = ASSAY_REPORT(
-        c->diag, ASSAY_TYPE_CHECK_ERROR, arg, "%s needs values of one type, but %s is %s and %s is %s",
-        c->name, label_of(c, first), type_of(c, first), label_of(c, arg), type_of(c, arg));
+    assay_issue *issue =
+        ASSAY_REPORT(c->diag, ASSAY_TYPE_CHECK_ERROR, arg,
+                     "%s needs values of one type, but %s is %s and %s is %s", c->name,
+                     label_of(c, first), type_of(c, first), label_of(c, arg), type_of(c, arg));
     explain_string(c, issue, arg, first->type.kind);
     explain_string(c, issue, first, arg->type.kind);
     if (are_numbers && c->rules == ASSAY_WIDENING) {
@@ -189,10 +192,12 @@ static assay_type widen(const checker *c, assay_type shared, const assay_expr *v
         if (value->type.kind == ASSAY_FLOAT64) /* It has too many digits to be exact. */
             return assay_type_of(ASSAY_NO_KIND);
         if (shared.kind == ASSAY_DECIMAL && value->type.kind == ASSAY_INT64)
-            return assay_type_common(shared, assay_type_of_digits(assay_literal_digits(c->arena, value)));
+            return assay_type_common(shared,
+                                     assay_type_of_digits(assay_literal_digits(c->arena, value)));
     }
     assay_kinds both = ASSAY_ONLY(shared.kind) | ASSAY_ONLY(value->type.kind);
-    if (c->call->function->takes_any_numbers && assay_kinds_have(both, ASSAY_INT64) && (both & ASSAY_FLOATS))
+    if (c->call->function->takes_any_numbers && assay_kinds_have(both, ASSAY_INT64) &&
+        (both & ASSAY_FLOATS))
         return assay_type_of(ASSAY_FLOAT64);
     return assay_type_common(shared, value->type);
 }
@@ -202,7 +207,8 @@ static bool share_type(const checker *c, bool of_literals)
 {
     const assay_expr *widest = c->leader;
     ASSAY_EACH (arg, c->call->args) {
-        if (!is_value(c, arg) || (c->rules == ASSAY_WIDENING && assay_expr_is_literal(arg) != of_literals))
+        if (!is_value(c, arg) ||
+            (c->rules == ASSAY_WIDENING && assay_expr_is_literal(arg) != of_literals))
             continue;
         assay_type wider = widen(c, c->call->shared, arg);
         if (wider.kind == ASSAY_NO_KIND) {
@@ -222,7 +228,8 @@ static bool check_same_type(const checker *c)
     if (!c->leader) {
         explain_bare_string(c,
                             ASSAY_REPORT(c->diag, ASSAY_INVALID_ARGUMENT, call,
-                                         "%s needs a column or a call among its arguments", c->name),
+                                         "%s needs a column or a call among its arguments",
+                                         c->name),
                             call->args.items);
         return false;
     }

@@ -62,7 +62,8 @@ assay_kind assay_spelling_of_moment(assay_str text)
         return take_time(&text, &has_seconds) && !text.len ? ASSAY_TIME : ASSAY_STRING;
     if (!rest.len)
         return ASSAY_DATE;
-    if (!(assay_str_take(&rest, 'T') || assay_str_take(&rest, ' ')) || !take_time(&rest, &has_seconds))
+    if (!(assay_str_take(&rest, 'T') || assay_str_take(&rest, ' ')) ||
+        !take_time(&rest, &has_seconds))
         return ASSAY_STRING;
     if (!rest.len)
         return ASSAY_TIMESTAMP;

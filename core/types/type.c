@@ -3,7 +3,7 @@
 
 const char *const assay_kind_names[ASSAY_KIND_COUNT] = {"",
 #define X(id, name) name,
-                                                         ASSAY_KINDS(X)
+                                                        ASSAY_KINDS(X)
 #undef X
 };
 

@@ -32,7 +32,8 @@ assay_digits assay_digits_product(assay_digits a, assay_digits b)
 
 assay_digits assay_digits_quotient(assay_digits dividend, assay_digits divisor)
 {
-    return (assay_digits){dividend.whole + divisor.scale, ASSAY_MAX(dividend.scale, QUOTIENT_SCALE)};
+    return (assay_digits){dividend.whole + divisor.scale,
+                          ASSAY_MAX(dividend.scale, QUOTIENT_SCALE)};
 }
 
 static bool are_within(assay_kinds kinds, assay_kinds allowed)

@@ -28,7 +28,8 @@ static assay_closest closest_zone(assay_str name)
     for (size_t i = 0; i < ZONE_COUNT; i++) {
         const char *slash = strrchr(assay_zones[i], '/');
         assay_closest_offer(&closest, assay_str_of(assay_zones[i]));
-        if (slash && !closest.best.ptr && assay_str_equal_ignoring_case(name, assay_str_of(slash + 1)))
+        if (slash && !closest.best.ptr &&
+            assay_str_equal_ignoring_case(name, assay_str_of(slash + 1)))
             closest.best = assay_str_of(assay_zones[i]);
     }
     return closest;
@@ -45,7 +46,7 @@ const char *assay_zone_resolve(assay_diag *diag, assay_path *path, const assay_n
 
     assay_issue *issue =
         assay_report(diag, ASSAY_UNKNOWN_ZONE, path, name->span, "there is no time zone %s",
-                        assay_quote(diag->arena, name->text));
+                     assay_quote(diag->arena, name->text));
     issue->fix = "Name one of the tz database, such as Europe/Berlin or UTC.";
     if (assay_diag_may_search(diag, ZONE_COUNT)) {
         assay_closest closest = closest_zone(name->text);

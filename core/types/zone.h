@@ -11,7 +11,8 @@ extern const char assay_utc[];
 /* In byte order, up to a NULL. */
 extern const char *const assay_zones[];
 
-/* The zone that a string names, where Etc/UTC is assay_utc. Otherwise reports it, and gives NULL. */
+/* The zone that a string names, where Etc/UTC is assay_utc. Otherwise reports it, and gives NULL.
+ */
 const char *assay_zone_resolve(assay_diag *diag, assay_path *path, const assay_node *name);
 
 #endif

@@ -19,7 +19,10 @@ assay_config *assay_config_new(void)
     assay_config *config = malloc(sizeof *config);
     assay_arena *arena = assay_arena_new(ASSAY_MAX_MEMORY);
     if (config && arena) {
-        *config = (assay_config){.arena = arena, .host = "127.0.0.1", .port = DEFAULT_PORT, .grammar_version = ASSAY_STEPS_VERSION};
+        *config = (assay_config){.arena = arena,
+                                 .host = "127.0.0.1",
+                                 .port = DEFAULT_PORT,
+                                 .grammar_version = ASSAY_STEPS_VERSION};
         return config;
     }
     assay_arena_free(arena);

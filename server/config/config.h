@@ -61,7 +61,8 @@ bool assay_config_load(assay_config *config, const char *path, assay_error *erro
 
 /* Whether the catalog has every canonical field that a connection names. Fails in the same way.
  * `catalog` may be NULL. */
-bool assay_config_check(const assay_config *config, const assay_catalog *catalog, assay_error *error);
+bool assay_config_check(const assay_config *config, const assay_catalog *catalog,
+                        assay_error *error);
 
 /* Adds a connection to a URL, a schema snapshot (a .json file) or any other file or folder. */
 bool assay_config_add(assay_config *config, const char *id, const char *location,

@@ -45,12 +45,14 @@ static void read_catalog(void *context)
     if (root)
         l->edition->catalog = assay_catalog_parse(&diag, root);
     if (failure)
-        assay_fail(&l->error, ASSAY_E_INVALID_ARGUMENT, "cannot read %s: %s", l->path, strerror(failure));
+        assay_fail(&l->error, ASSAY_E_INVALID_ARGUMENT, "cannot read %s: %s", l->path,
+                   strerror(failure));
     else if (diag.issues.count)
         assay_fail_with_issues(&l->error, ASSAY_E_INVALID_ARGUMENT, l->path, text, &diag);
     if (l->error.code)
-        l->edition->warning = assay_format(
-            l->arena, "the catalog is broken, so its last good version is in use:\n%s", l->error.message);
+        l->edition->warning =
+            assay_format(l->arena, "the catalog is broken, so its last good version is in use:\n%s",
+                         l->error.message);
 }
 
 /* NULL only if there is no memory. */
@@ -114,7 +116,8 @@ static void watch(void *context)
     assay_keeper *keeper = context;
     uv_mutex_lock(&keeper->lock);
     while (!keeper->is_closing) {
-        if (!keeper->must_reload && uv_cond_timedwait(&keeper->has_news, &keeper->lock, POLL_NS) == 0)
+        if (!keeper->must_reload &&
+            uv_cond_timedwait(&keeper->has_news, &keeper->lock, POLL_NS) == 0)
             continue;
         bool must_reload = keeper->must_reload;
         keeper->must_reload = false;

@@ -108,10 +108,8 @@ static void load_connection(loader *l, const assay_entry *entry)
         DECLARE,
         COUNT
     };
-    assay_field f[COUNT] = {{.name = "url"},
-                            {.name = "path"},
-                            {.name = "schema"},
-                            {.name = "password_env"},
+    assay_field f[COUNT] = {{.name = "url"},           {.name = "path"},
+                            {.name = "schema"},        {.name = "password_env"},
                             {.name = "password_file"}, {.name = "declare"}};
     assay_connection connection = {.id = text_of(l, &entry->key, "a connection's name")};
     if (!connection.id || assay_config_find(l->config, entry->key.text))
@@ -193,7 +191,8 @@ static void load_names(loader *l, const assay_field *field, bool has_scheme, ass
 static void load_grammar_version(loader *l, const assay_node *node)
 {
     int64_t version;
-    if (assay_node_to_int64(l->diag.arena, node, &version) && version >= 1 && version <= ASSAY_STEPS_VERSION)
+    if (assay_node_to_int64(l->diag.arena, node, &version) && version >= 1 &&
+        version <= ASSAY_STEPS_VERSION)
         l->config->grammar_version = (int)version;
     else
         refuse(l, node, "grammar_version must be the number 1 or 2");
@@ -214,7 +213,8 @@ static void load_root(loader *l, const assay_node *root)
     };
     assay_field f[COUNT] = {{.name = "connections"},   {.name = "files"},
                             {.name = "listen"},        {.name = "tokens"},
-                            {.name = "allowed_hosts"}, {.name = "allowed_origins"}, {.name = "catalog"}, {.name = "grammar_version"}};
+                            {.name = "allowed_hosts"}, {.name = "allowed_origins"},
+                            {.name = "catalog"},       {.name = "grammar_version"}};
     assay_shape_record(&l->diag, NULL, root, "the configuration", f, COUNT);
 
     assay_entries connections = entries_of(l, &f[CONNECTIONS]), files = entries_of(l, &f[FILES]);
@@ -281,13 +281,16 @@ static void find_canonical_fields(void *context)
                     assay_catalog_resolve(l->catalog, &diag, NULL,
                                           assay_node_get(&column->syntax->value, "canonical"));
     if (diag.issues.count)
-        assay_fail_with_issues(l->error, ASSAY_E_INVALID_ARGUMENT, l->config->path, l->config->text, &diag);
+        assay_fail_with_issues(l->error, ASSAY_E_INVALID_ARGUMENT, l->config->path, l->config->text,
+                               &diag);
 }
 
-bool assay_config_check(const assay_config *config, const assay_catalog *catalog, assay_error *error)
+bool assay_config_check(const assay_config *config, const assay_catalog *catalog,
+                        assay_error *error)
 {
     error->code = ASSAY_E_NONE;
-    if (assay_arena_try(config->arena, find_canonical_fields, &(linker){config, catalog, error}) != ASSAY_OK)
+    if (assay_arena_try(config->arena, find_canonical_fields, &(linker){config, catalog, error}) !=
+        ASSAY_OK)
         return assay_fail_memory(error);
     return !error->code;
 }

@@ -83,7 +83,8 @@ static void check_definitions(assay_job *job)
         document *d = &((checker *)job->state)->documents[i];
         for (size_t j = 0; j < d->definition->inputs.count; j++) {
             assay_job_fill(job, d->needs[j], &d->definition->inputs.items[j]);
-            d->definition->inputs.items[j].declarations = source_of(job, d->connection)->declarations;
+            d->definition->inputs.items[j].declarations =
+                source_of(job, d->connection)->declarations;
         }
         d->definition->diag.names_compared += names_compared;
         assay_check(d->definition, job->catalog);
@@ -92,7 +93,8 @@ static void check_definitions(assay_job *job)
         if (d->definition->first_conversion)
             need_rates(job, d);
         if (d->list)
-            d->suspects = assay_suspect_unlisted(job, d->list, source_of(job, d->connection)->declarations);
+            d->suspects =
+                assay_suspect_unlisted(job, d->list, source_of(job, d->connection)->declarations);
     }
     job->then = give_reports;
 }
@@ -122,7 +124,8 @@ static bool text_of(assay_job *job, const Assay__V1__Document *given, assay_str 
     *out = given->data.len ? (assay_str){(const char *)given->data.data, given->data.len}
                            : assay_str_of(given->text);
     return !(*given->text && given->data.len) ||
-           assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT, "the document %s has both text and data",
+           assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT,
+                      "the document %s has both text and data",
                       assay_quote(job->arena, assay_str_of(given->name)));
 }
 
@@ -180,13 +183,15 @@ static bool read_settings(assay_job *job)
         source_of(job, connection)->declarations = &connection->declarations;
     for (size_t i = 0; i < request->n_declarations; i++) {
         const Assay__V1__Document *given = request->declarations[i];
-        const assay_connection *connection = assay_job_connection(
-            job, *given->source_connection_id ? given->source_connection_id : request->source_connection_id);
+        const assay_connection *connection =
+            assay_job_connection(job, *given->source_connection_id ? given->source_connection_id
+                                                                   : request->source_connection_id);
         assay_declarations *declarations = ASSAY_NEW(job->arena, assay_declarations);
         if (!connection || !read_setting(job, given, declarations))
             return false;
         if (source_of(job, connection)->is_given)
-            return assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT, "there are two sets of declarations for %s",
+            return assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT,
+                              "there are two sets of declarations for %s",
                               assay_quote(job->arena, assay_str_of(connection->id)));
         *source_of(job, connection) = (source){declarations, .is_given = true};
     }

@@ -58,7 +58,8 @@ void assay_describe_catalog(assay_job *job)
     Assay__V1__DescribeCatalogResponse *reply =
         assay_message_new(job->arena, &assay__v1__describe_catalog_response__descriptor);
     reply->grammar_version = ASSAY_STEPS_VERSION;
-    reply->functions = assay_message_list(job->arena, &assay__v1__function__descriptor, functions.count);
+    reply->functions =
+        assay_message_list(job->arena, &assay__v1__function__descriptor, functions.count);
     ASSAY_EACH (function, functions)
         describe_function(job->arena, function, reply->functions[reply->n_functions++]);
     if (job->catalog)

@@ -11,7 +11,8 @@ static void describe_param(assay_arena *arena, assay_rules rules, const assay_pa
 {
     out->name = assay_message_string(param->name);
     out->display_name = assay_message_string(param->label);
-    out->logical_types = assay_report_domain(arena, assay_param_domain(param, rules), &out->n_logical_types);
+    out->logical_types =
+        assay_report_domain(arena, assay_param_domain(param, rules), &out->n_logical_types);
     out->is_column = param->kind == ASSAY_ARG_COLUMN;
     out->is_literal = assay_param_is_literal(param);
     out->is_optional = param->repeat == ASSAY_OPTIONAL;
@@ -51,8 +52,10 @@ void assay_list_transform_functions(assay_job *job)
         job->arena, &ingestion__v1__transform_function__descriptor, functions.count);
     ASSAY_EACH (function, functions)
         if (!*request->logical_type || assay_function_takes(function, functions.rules, kind))
-            describe_function(job->arena, functions.rules, function, reply->functions[reply->n_functions++]);
+            describe_function(job->arena, functions.rules, function,
+                              reply->functions[reply->n_functions++]);
     reply->grammar_version = job->config->grammar_version;
-    reply->grammar_schema = assay_message_string(assay_steps_json_schema(job->arena, reply->grammar_version));
+    reply->grammar_schema =
+        assay_message_string(assay_steps_json_schema(job->arena, reply->grammar_version));
     job->reply = &reply->base;
 }

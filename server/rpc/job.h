@@ -27,8 +27,8 @@ struct assay_job {
     const assay_config *config;
     const assay_catalog *catalog; /* The same in every stage. May be NULL. */
     ASSAY_VEC(char *) warnings;   /* Starts with the catalog's, if it has one. */
-    const void *request; /* Of the method's type. */
-    void *state;         /* For one stage to leave to the next. */
+    const void *request;          /* Of the method's type. */
+    void *state;                  /* For one stage to leave to the next. */
 
     const ProtobufCMessage *reply;
     assay_error error;

@@ -22,7 +22,8 @@ static const assay_method methods[] = {
             assay_list_connections)},
     {METHOD("/assay.v1.AssayService/ListResources", assay__v1__list_resources_request,
             assay_list_resources)},
-    {METHOD("/assay.v1.AssayService/DescribeCatalog", assay__v1__describe_catalog_request, assay_describe_catalog)},
+    {METHOD("/assay.v1.AssayService/DescribeCatalog", assay__v1__describe_catalog_request,
+            assay_describe_catalog)},
 
     {METHOD("/grpc.health.v1.Health/Check", grpc__health__v1__health_check_request,
             assay_check_health),

@@ -16,7 +16,8 @@ Assay__V1__Meaning *assay_report_meaning(assay_arena *arena, const assay_meaning
     out->zone_in = assay_message_string(meaning->zone);
     out->needs_zone = meaning->is_parsed && !meaning->zone;
     if (meaning->currency_column)
-        assay_message_set_text(arena, &out->base, &out->currency_column, meaning->currency_column->name);
+        assay_message_set_text(arena, &out->base, &out->currency_column,
+                               meaning->currency_column->name);
     if (canonical.len)
         assay_message_set_text(arena, &out->base, &out->canonical, canonical);
     return out;
@@ -30,7 +31,8 @@ char **assay_report_domain(assay_arena *arena, const assay_domain *domain, size_
     return names;
 }
 
-static void report_column(assay_arena *arena, const assay_plan_column *column, Assay__V1__Column *out)
+static void report_column(assay_arena *arena, const assay_plan_column *column,
+                          Assay__V1__Column *out)
 {
     assay_message_set_text(arena, &out->base, &out->name, column->name);
     out->logical_type = assay_message_string(assay_kind_name(column->type.kind));
@@ -47,7 +49,8 @@ void assay_report_scan(assay_arena *arena, const assay_plan_node *scan, Assay__V
     out->columns = assay_message_list(arena, &assay__v1__column__descriptor, out->n_columns);
     for (size_t i = 0; i < out->n_columns; i++) {
         report_column(arena, &scan->columns.items[i], out->columns[i]);
-        out->columns[i]->native_type = assay_message_string(scan->columns.items[i].source->native_type);
+        out->columns[i]->native_type =
+            assay_message_string(scan->columns.items[i].source->native_type);
     }
 }
 
@@ -62,7 +65,8 @@ static void report_output(assay_arena *arena, const assay_output *output, Assay_
         report_column(arena, output->columns.items[i], column);
         column->source_columns = ASSAY_NEW_ARRAY(arena, char *, origins[i].count);
         ASSAY_EACH (origin, origins[i])
-            column->source_columns[column->n_source_columns++] = assay_message_string((*origin)->name.ptr);
+            column->source_columns[column->n_source_columns++] =
+                assay_message_string((*origin)->name.ptr);
     }
 }
 

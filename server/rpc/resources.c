@@ -50,13 +50,15 @@ static void warn(assay_job *job, Assay__V1__ListResourcesResponse *listing, cons
     listing->n_warnings = job->warnings.count;
 }
 
-static void add_columns(assay_job *job, Assay__V1__ListResourcesResponse *listing, const assay_need *need)
+static void add_columns(assay_job *job, Assay__V1__ListResourcesResponse *listing,
+                        const assay_need *need)
 {
     const assay_schema *schema = &need->found->schema;
     assay_diag diag = {.arena = job->arena};
-    const assay_plan_node *scan = assay_plan_scan(&(assay_plan){.arena = job->arena}, need->resource, schema);
-    assay_guard_scan(&(assay_guard){.diag = &diag, .catalog = job->catalog}, NULL, (assay_span){0}, scan, schema,
-                     &need->connection->declarations);
+    const assay_plan_node *scan =
+        assay_plan_scan(&(assay_plan){.arena = job->arena}, need->resource, schema);
+    assay_guard_scan(&(assay_guard){.diag = &diag, .catalog = job->catalog}, NULL, (assay_span){0},
+                     scan, schema, &need->connection->declarations);
     ASSAY_EACH (issue, diag.issues)
         warn(job, listing, assay_issue_sentence(job->arena, *issue));
 
@@ -84,7 +86,9 @@ static void give_columns(assay_job *job)
             add_columns(job, reply, s->needs[i]);
     ASSAY_EACH (suspect, s->suspects)
         if ((*suspect)->instead)
-            warn(job, reply, assay_format(job->arena, "%s, but has declarations for it", assay_job_absence(job, *suspect)));
+            warn(job, reply,
+                 assay_format(job->arena, "%s, but has declarations for it",
+                              assay_job_absence(job, *suspect)));
 }
 
 static void need_all_columns(assay_job *job)
@@ -104,7 +108,8 @@ static void confirm_chosen(assay_job *job)
     for (size_t i = 0; i < s->count; i++) {
         if (!assay_job_schema(job, s->needs[i]))
             return;
-        assay_suspects more = assay_suspect_similar(job, s->needs[i], &s->needs[i]->connection->declarations);
+        assay_suspects more =
+            assay_suspect_similar(job, s->needs[i], &s->needs[i]->connection->declarations);
         ASSAY_EACH (suspect, more)
             ASSAY_PUSH(job->arena, s->suspects, *suspect);
     }

@@ -8,13 +8,14 @@
 
 typedef struct {
     const assay_config *config;
-    assay_keeper *keeper; /* NULL if there is no catalog. */
+    assay_keeper *keeper;    /* NULL if there is no catalog. */
     assay_workers compilers; /* For calls that are too large to answer where they arrive. */
     size_t source_count;
     assay_source *sources[]; /* One for each connection, in order. */
 } assay_service;
 
-/* Call before the loop runs. Reads the catalog, but opens no source. `config` must outlive it. NULL on failure. */
+/* Call before the loop runs. Reads the catalog, but opens no source. `config` must outlive it. NULL
+ * on failure. */
 assay_service *assay_service_new(uv_loop_t *loop, const assay_config *config, assay_error *error);
 
 /* On the loop's thread. Calls that wait for a source fail, now and from now on, and the service

@@ -13,7 +13,8 @@ typedef ASSAY_VEC(const assay_need *) assay_suspects;
 assay_suspects assay_suspect_unlisted(assay_job *job, const assay_need *list,
                                       const assay_declarations *declarations);
 
-/* Given one resource, and cheaply: if nothing is declared for it, those with a name like its own. */
+/* Given one resource, and cheaply: if nothing is declared for it, those with a name like its own.
+ */
 assay_suspects assay_suspect_similar(assay_job *job, const assay_need *resource,
                                      const assay_declarations *declarations);
 

@@ -75,8 +75,9 @@ void assay_description_sort(assay_description *listing)
 
 bool assay_description_lists(const assay_description *listing, assay_str resource)
 {
-    return listing->resources.count && bsearch(&resource, listing->resources.items,
-                                               listing->resources.count, sizeof resource, compare_names);
+    return listing->resources.count &&
+           bsearch(&resource, listing->resources.items, listing->resources.count, sizeof resource,
+                   compare_names);
 }
 
 static assay_str copy_if_any(assay_arena *arena, assay_str text)

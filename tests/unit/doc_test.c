@@ -33,7 +33,8 @@ static const char *read_as(const char *name, const char *text)
         show(&out, root);
     } else {
         const assay_issue *issue = diag.issues.items[0];
-        assay_position at = assay_locate(&(assay_locator){.arena = arena, .text = assay_str_of(text)}, issue->span.start);
+        assay_position at = assay_locate(
+            &(assay_locator){.arena = arena, .text = assay_str_of(text)}, issue->span.start);
         assay_buf_printf(&out, "%u:%u %s", at.line, at.column, issue->message);
     }
     return assay_buf_str(&out).ptr;
@@ -44,7 +45,9 @@ static const sample_row yaml[] = {
     {"[1.50, 9007199254740993, '1', 1_000, 2024-01-01]",
      "1.50 9007199254740993 \"1\" \"1_000\" \"2024-01-01\""},
     {"a: ' x '", "(a \" x \")"},
-    {"\xef\xbb\xbf" "a: 1\r\nb: 2\r\n", "(a 1)(b 2)"},
+    {"\xef\xbb\xbf"
+     "a: 1\r\nb: 2\r\n",
+     "(a 1)(b 2)"},
     {"a: &x [1, 2]\nb: *x", "(a 1 2)(b 1 2)"},
     {"{\"a\": \"\\ud83d\\ude00\"}", "(a \"😀\")"},
     {"a: 1\nb: \xff", "2:4 the text is not UTF-8: byte 0xFF cannot stand here"},
@@ -95,7 +98,8 @@ START_TEST(a_repeated_key_is_one_issue_that_locates_both)
 {
     static const char *const texts[] = {
         "version: 1\nresources: {t: {steps: [{compute: {mail: 1, mail: 2}}]}}",
-        "{\"version\": 1, \"resources\": {\"t\": {\"steps\": [{\"compute\": {\"mail\": 1, \"mail\": 2}}]}}}",
+        "{\"version\": 1, \"resources\": {\"t\": {\"steps\": [{\"compute\": {\"mail\": 1, "
+        "\"mail\": 2}}]}}}",
         "version: 1\nresources: {t: {steps: [{drop: [s]}]}}\nversion: 1",
     };
     const assay_definition *d = check_text(arena, texts[_i], NULL);
@@ -113,7 +117,8 @@ START_TEST(positions_count_bytes_code_points_and_utf16)
                        "label: {concat: [\"Größe 😀\", {col: nmae}]}}}]}}";
     assay_span span = check_text(arena, text, NULL)->diag.issues.items[0]->span;
     assay_locator locator = {.arena = arena, .text = assay_str_of(text)};
-    assay_position start = assay_locate(&locator, span.start), end = assay_locate(&locator, span.end);
+    assay_position start = assay_locate(&locator, span.start),
+                   end = assay_locate(&locator, span.end);
     ck_assert_uint_eq(start.line, 3);
     ck_assert_uint_eq(span.start - (size_t)(strstr(text, "label") - text), 39);
     ck_assert_uint_eq(start.column - 1, 34);
@@ -135,8 +140,10 @@ static const sample_row found_in_a_folder[] = {
 
 START_TEST(a_definition_is_told_from_other_yaml)
 {
-    const char *format = assay_parse_text(arena, ASSAY_STR("x.yaml"), assay_str_of(found_in_a_folder[_i].given),
-                                          (assay_options){.skip_if_unrecognized = true})->format;
+    const char *format =
+        assay_parse_text(arena, ASSAY_STR("x.yaml"), assay_str_of(found_in_a_folder[_i].given),
+                         (assay_options){.skip_if_unrecognized = true})
+            ->format;
     ASSERT_ROW(found_in_a_folder[_i], format ? format : "skipped");
 }
 END_TEST

@@ -246,11 +246,11 @@ static assay_definition *check(const char *steps, const assay_catalog *catalog)
     return check_text(arena, steps_text(2, steps), catalog);
 }
 
-#define TEST_OF(table)                                                          \
-    START_TEST(guards_##table)                                                  \
-    {                                                                           \
+#define TEST_OF(table)                                                                     \
+    START_TEST(guards_##table)                                                             \
+    {                                                                                      \
         ASSERT_ROW((table)[_i], outcome(check((table)[_i].given, sample_catalog(arena)))); \
-    }                                                                           \
+    }                                                                                      \
     END_TEST
 
 TEST_OF(units)

@@ -14,8 +14,8 @@ enum {
 static const char *random_literal(uint64_t *seed)
 {
     static const char *const literals[] = {
-        "0",   "1",   "2",     "-1",  "0.5",     "40000",         "1e40",         "true", "''",
-        "'7'", "EUR", "USD",   "day", "ISO8601", "'2024-01-01'",  "'%Y'",         "UTC",  "'$.a'",
+        "0",   "1",   "2",     "-1",  "0.5",     "40000",         "1e40",           "true", "''",
+        "'7'", "EUR", "USD",   "day", "ISO8601", "'2024-01-01'",  "'%Y'",           "UTC",  "'$.a'",
         "'('", "12",  "month", "x",   "'09:30'", "Europe/Berlin", "ISO8601_INSTANT"};
     return PICK(seed, literals);
 }
@@ -38,7 +38,9 @@ static void add_expression(assay_buf *out, uint64_t *seed, int version, const as
     }
     if (depth == 0 || (param && random_below(seed, 2))) {
         const assay_column *column = NULL;
-        for (int tries = 0; tries < 8 && !(column && param && assay_domain_has(param->domain, column->type.kind)); tries++)
+        for (int tries = 0;
+             tries < 8 && !(column && param && assay_domain_has(param->domain, column->type.kind));
+             tries++)
             column = &sample_schema.items[random_below(seed, (uint32_t)sample_schema.count)];
         assay_buf_printf(out, "$%s", random_below(seed, 4) ? column->name.ptr : random_name(seed));
         return;
@@ -47,7 +49,8 @@ static void add_expression(assay_buf *out, uint64_t *seed, int version, const as
     const assay_function *f = &functions.items[random_below(seed, (uint32_t)functions.count)];
     assay_buf_printf(out, "{%s: [", f->name.ptr);
     for (size_t i = 0; i < assay_function_param_count(f); i++) {
-        for (uint32_t n = f->params[i].repeat == ASSAY_VARIADIC ? 1 + random_below(seed, 3) : 1; n; n--) {
+        for (uint32_t n = f->params[i].repeat == ASSAY_VARIADIC ? 1 + random_below(seed, 3) : 1; n;
+             n--) {
             add_expression(out, seed, version, &f->params[i], depth - 1);
             assay_buf_add_text(out, ", ");
         }
@@ -58,13 +61,14 @@ static void add_expression(assay_buf *out, uint64_t *seed, int version, const as
 static const char *random_steps(uint64_t *seed, int version, bool with_meaning)
 {
     static const char *const meanings[] = {
-        "currency: EUR",  "currency: USD",      "currency: {column: code}", "tax_basis: net",
-        "tax_basis: tax", "canonical: net_eur", "unit: count",              "zone_in: UTC",
-        "zone_in: Europe/Berlin"};
+        "currency: EUR",  "currency: USD",  "currency: {column: code}",
+        "tax_basis: net", "tax_basis: tax", "canonical: net_eur",
+        "unit: count",    "zone_in: UTC",   "zone_in: Europe/Berlin"};
     assay_buf out = {.arena = arena};
     for (uint32_t count = 1 + random_below(seed, 4); count; count--) {
         for (int i = 0; with_meaning && i < 3; i++)
-            assay_buf_printf(&out, "{declare: {%s: {%s}}}, ", random_name(seed), PICK(seed, meanings));
+            assay_buf_printf(&out, "{declare: {%s: {%s}}}, ", random_name(seed),
+                             PICK(seed, meanings));
         uint32_t kind = random_below(seed, 8);
         if (kind == 0) {
             assay_buf_printf(&out, "{rename: {%s: y}}, ", random_name(seed));
@@ -88,10 +92,12 @@ START_TEST(every_issue_is_well_formed)
         ASSAY_EACH (each, d->diag.issues) {
             const assay_issue *issue = *each;
             const char *sentence = assay_issue_sentence(arena, issue);
-            ck_assert_msg(strstr(issue->path, "resources[\"t\"].steps[") == issue->path, "%s", text);
-            ck_assert_msg(issue->span.start < issue->span.end && issue->span.end <= strlen(text), "%s", text);
-            ck_assert_msg(assay_utf8_is_valid(assay_str_of(sentence)) && !strstr(sentence, "(null)") &&
-                              !strstr(sentence, "()"),
+            ck_assert_msg(strstr(issue->path, "resources[\"t\"].steps[") == issue->path, "%s",
+                          text);
+            ck_assert_msg(issue->span.start < issue->span.end && issue->span.end <= strlen(text),
+                          "%s", text);
+            ck_assert_msg(assay_utf8_is_valid(assay_str_of(sentence)) &&
+                              !strstr(sentence, "(null)") && !strstr(sentence, "()"),
                           "%s", sentence);
             guardrail_count += assay_codes[issue->code].is_guardrail;
         }
@@ -126,8 +132,9 @@ START_TEST(version_2_takes_what_version_1_does)
         const assay_definition *new = check_text(arena, steps_text(2, steps), NULL);
         ck_assert_msg(new->diag.issues.count == 0, "%s gives %s", steps, outcome(new));
         for (size_t j = 0; j < old->expressions.count; j++)
-            ck_assert_msg(assay_type_equal(old->expressions.items[j]->type, new->expressions.items[j]->type),
-                          "%s differs at %s", steps, old->expressions.items[j]->path.ptr);
+            ck_assert_msg(
+                assay_type_equal(old->expressions.items[j]->type, new->expressions.items[j]->type),
+                "%s differs at %s", steps, old->expressions.items[j]->path.ptr);
         valid_count++;
     }
     ck_assert_uint_gt(valid_count, ROUNDS / 50);
@@ -146,7 +153,8 @@ START_TEST(a_damaged_text_gets_issues_within_it)
         const assay_definition *d = check_text(arena, text, NULL);
         ck_assert_msg(d->diag.issues.count || d->plan.outputs.count, "%s", text);
         ASSAY_EACH (issue, d->diag.issues)
-            ck_assert_msg((*issue)->span.start <= (*issue)->span.end && (*issue)->span.end <= strlen(text),
+            ck_assert_msg((*issue)->span.start <= (*issue)->span.end &&
+                              (*issue)->span.end <= strlen(text),
                           "%s", text);
     }
 }
@@ -184,7 +192,8 @@ START_TEST(any_allocation_may_fail)
         assay_arena_free(a.arena);
     }
     ck_assert_uint_gt(failure_count, 100);
-    ck_assert_uint_eq(a.issue_count, check_text(arena, a.text, sample_catalog(arena))->diag.issues.count);
+    ck_assert_uint_eq(a.issue_count,
+                      check_text(arena, a.text, sample_catalog(arena))->diag.issues.count);
 }
 END_TEST
 

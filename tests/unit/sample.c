@@ -4,8 +4,8 @@
 #include "core/base/buf.h"
 #include "core/doc/read.h"
 
-#define COLUMN(name_, ...)                                                    \
-    {                                                                         \
+#define COLUMN(name_, ...)                                                        \
+    {                                                                             \
         .name = ASSAY_STR_INIT(name_), .type = {__VA_ARGS__}, .is_nullable = true \
     }
 #define PLAIN(name, kind) COLUMN(name, ASSAY_##kind, 0, 0)
@@ -50,7 +50,8 @@ const assay_catalog *sample_catalog(assay_arena *in)
         "  items: {unit: count}\n"
         "fx_rates: {relation: fx, from: f, to: t, rate: r, valid_from: since, valid_to: until}\n";
     assay_diag diag = {.arena = in};
-    const assay_catalog *catalog = assay_catalog_parse(&diag, assay_read_yaml(&diag, assay_str_of(text)));
+    const assay_catalog *catalog =
+        assay_catalog_parse(&diag, assay_read_yaml(&diag, assay_str_of(text)));
     ck_assert_uint_eq(diag.issues.count, 0);
     return catalog;
 }

@@ -14,8 +14,8 @@ const assay_catalog *sample_catalog(assay_arena *in);
 /* Checks a whole text against the table. `catalog` may be NULL. */
 assay_definition *check_text(assay_arena *in, const char *text, const assay_catalog *catalog);
 
-/* The text of a definition whose steps are this inside of a YAML flow list. In them, $name stands for
- * {col: name}. */
+/* The text of a definition whose steps are this inside of a YAML flow list. In them, $name stands
+ * for {col: name}. */
 const char *steps_text(int version, const char *steps);
 
 /* Each issue as its code and its path from the step on, such as "UnknownColumn 0.drop[1]". If there
@@ -27,11 +27,11 @@ typedef struct {
     const char *given, *want;
 } sample_row;
 
-#define ASSERT_ROW(row, got)                                                                 \
-    do {                                                                                     \
-        const char *got_ = (got);                                                            \
+#define ASSERT_ROW(row, got)                                                                     \
+    do {                                                                                         \
+        const char *got_ = (got);                                                                \
         ck_assert_msg(strcmp(got_, (row).want) == 0, "%s gives \"%s\", not \"%s\"", (row).given, \
-                      got_, (row).want);                                                     \
+                      got_, (row).want);                                                         \
     } while (0)
 
 #endif

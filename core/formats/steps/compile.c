@@ -64,8 +64,9 @@ static void check_literal(compiler *c, assay_expr *literal)
         assay_literal_type(c->arena, c->rules, literal);
         return;
     }
-    assay_issue *issue = ASSAY_REPORT(c->diag, ASSAY_INVALID_ARGUMENT, literal,
-                                      "a number of 2^53 or more may have lost digits on its way here");
+    assay_issue *issue =
+        ASSAY_REPORT(c->diag, ASSAY_INVALID_ARGUMENT, literal,
+                     "a number of 2^53 or more may have lost digits on its way here");
     issue->detail = "A Struct holds every number as a double.";
     issue->fix = "Write it as a string, with all its digits, like \"9007199254740993\". Beside a "
                  "number, or in to_int, that is exact.";
@@ -198,9 +199,11 @@ static bool keeps_type(compiler *c, assay_path *path, assay_step_entry *entry,
     issue->detail = "The other rows keep the value that they have.";
 
     assay_expr trial = reread(c, entry->value);
-    if (c->rules == ASSAY_STRICT && assay_typecheck_assign(c->arena, ASSAY_WIDENING, &trial, old->type))
+    if (c->rules == ASSAY_STRICT &&
+        assay_typecheck_assign(c->arena, ASSAY_WIDENING, &trial, old->type))
         assay_steps_offer_upgrade(issue, c->version_token);
-    else if (c->rules == ASSAY_WIDENING && old->type.precision && assay_kinds_have(ASSAY_NUMBERS, trial.type.kind))
+    else if (c->rules == ASSAY_WIDENING && old->type.precision &&
+             assay_kinds_have(ASSAY_NUMBERS, trial.type.kind))
         issue->fix = assay_format(c->arena, "Round it with {to_decimal: [VALUE, %d, %d]}.",
                                   old->type.precision, old->type.scale);
     return false;
@@ -271,12 +274,14 @@ static void compile_declaration(compiler *c, assay_path *path, const assay_step_
     bool is_sound = assay_declaration_read(c->diag, path, entry->meaning, &declaration);
     if (declaration.currency_column.ptr) {
         assay_path currency = assay_path_field(path, ASSAY_STR("currency"));
-        const assay_node *name = assay_node_get(assay_node_get(&entry->meaning->value, "currency"), "column");
+        const assay_node *name =
+            assay_node_get(assay_node_get(&entry->meaning->value, "currency"), "column");
         codes = assay_scope_resolve(&c->scope, &currency, name);
         is_sound = is_sound && codes;
     }
     if (binding && is_sound)
-        assay_guard_declare(c->guard, path, &declaration, binding->column, codes ? codes->column : NULL);
+        assay_guard_declare(c->guard, path, &declaration, binding->column,
+                            codes ? codes->column : NULL);
     else if (binding)
         binding->column->meaning = &assay_faulty_meaning;
 }

@@ -75,7 +75,8 @@ static void call(parser *p, assay_path *parent, const assay_entry *entry, assay_
     out->args.items = ASSAY_NEW_ARRAY(p->arena, assay_expr, out->args.count);
     if (args->kind != ASSAY_NODE_LIST) {
         expression(p, &path, args, out->args.items);
-    } else if (assay_shape_is_filled(p->diag, &path, args, ASSAY_NODE_LIST, "a list of arguments")) {
+    } else if (assay_shape_is_filled(p->diag, &path, args, ASSAY_NODE_LIST,
+                                     "a list of arguments")) {
         for (size_t i = 0; i < args->list.count; i++) {
             assay_path item = assay_path_index(parent, name, i);
             expression(p, &item, &args->list.items[i], &out->args.items[i]);
@@ -109,7 +110,8 @@ static void expression(parser *p, assay_path *path, const assay_node *node, assa
     bool is_map = node->kind == ASSAY_NODE_MAP;
     if (node->kind == ASSAY_NODE_NULL || node->kind == ASSAY_NODE_LIST ||
         (is_map && node->map.count == 0))
-        assay_shape_refuse(p->diag, path, node, "an expression", "a literal, {col: name} or a call");
+        assay_shape_refuse(p->diag, path, node, "an expression",
+                           "a literal, {col: name} or a call");
     else if (!is_map)
         literal(p, path, node, out);
     else if (node->map.count > 1)
@@ -142,8 +144,7 @@ static assay_entries column_map(parser *p, assay_path *parent, const assay_field
     return entries;
 }
 
-static void rename_step(parser *p, assay_path *parent, const assay_field *field,
-                        assay_step *out)
+static void rename_step(parser *p, assay_path *parent, const assay_field *field, assay_step *out)
 {
     out->kind = ASSAY_STEP_RENAME;
     assay_entries entries = column_map(p, parent, field, "\"rename\"", out);
@@ -154,8 +155,7 @@ static void rename_step(parser *p, assay_path *parent, const assay_field *field,
     }
 }
 
-static void drop_step(parser *p, assay_path *parent, const assay_field *field,
-                      assay_step *out)
+static void drop_step(parser *p, assay_path *parent, const assay_field *field, assay_step *out)
 {
     out->kind = ASSAY_STEP_DROP;
     const assay_node *names = field->value;
@@ -170,8 +170,7 @@ static void drop_step(parser *p, assay_path *parent, const assay_field *field,
     }
 }
 
-static void compute_step(parser *p, assay_path *parent, const assay_field *field,
-                         assay_step *out)
+static void compute_step(parser *p, assay_path *parent, const assay_field *field, assay_step *out)
 {
     out->kind = ASSAY_STEP_COMPUTE;
     assay_entries entries = column_map(p, parent, field, "\"compute\"", out);
@@ -217,9 +216,9 @@ static const struct {
     bool is_action; /* A step has exactly one of these. The others go with compute. */
     int version;
 } step_keys[] = {
-    {"rename", rename_step, true, 1},   {"drop", drop_step, true, 1},
-    {"compute", compute_step, true, 1}, {"declare", declare_step, true, 2},
-    {"filter", filter_step, true, 2},   {"where", condition, false, 1},
+    {"rename", rename_step, true, 1},     {"drop", drop_step, true, 1},
+    {"compute", compute_step, true, 1},   {"declare", declare_step, true, 2},
+    {"filter", filter_step, true, 2},     {"where", condition, false, 1},
     {"allow_null", allow_null, false, 2},
 };
 
@@ -227,8 +226,10 @@ static const struct {
 static bool step_fields(parser *p, assay_path *path, const assay_node *node, assay_field *fields)
 {
     for (size_t i = 0; i < ASSAY_COUNT_OF(step_keys); i++)
-        fields[i] = (assay_field){step_keys[i].name, .is_hidden = step_keys[i].version > p->version};
-    bool is_sound = assay_shape_record(p->diag, path, node, "a step", fields, ASSAY_COUNT_OF(step_keys));
+        fields[i] =
+            (assay_field){step_keys[i].name, .is_hidden = step_keys[i].version > p->version};
+    bool is_sound =
+        assay_shape_record(p->diag, path, node, "a step", fields, ASSAY_COUNT_OF(step_keys));
     for (assay_field *f = fields; f != fields + ASSAY_COUNT_OF(step_keys); f++) {
         if (!f->is_hidden || !f->key)
             continue;
@@ -294,14 +295,16 @@ static assay_steps_resource resource(parser *p, const assay_entry *entry)
 static void version(parser *p, const assay_node *node)
 {
     int64_t number;
-    if (assay_node_to_int64(p->arena, node, &number) && number >= 1 && number <= ASSAY_STEPS_VERSION) {
+    if (assay_node_to_int64(p->arena, node, &number) && number >= 1 &&
+        number <= ASSAY_STEPS_VERSION) {
         p->version = (int)number;
         p->version_token = node;
         return;
     }
     assay_path path = assay_path_field(NULL, ASSAY_STR("version"));
     assay_report(p->diag, ASSAY_SPEC_PARSE_ERROR, &path, node->span,
-                 "the version must be the number 1 or 2, but is %s", assay_node_show(p->arena, node));
+                 "the version must be the number 1 or 2, but is %s",
+                 assay_node_show(p->arena, node));
 }
 
 assay_steps *assay_steps_parse(assay_diag *diag, const assay_node *root)

@@ -42,8 +42,7 @@ assay_binding *assay_scope_resolve(assay_scope *scope, assay_path *path, const a
 assay_binding *assay_scope_reserve(assay_scope *scope, const assay_node *name);
 
 /* Binds a pending name: after the others, or in the place of an old one. */
-void assay_scope_append(assay_scope *scope, assay_binding *pending,
-assay_plan_column *column);
+void assay_scope_append(assay_scope *scope, assay_binding *pending, assay_plan_column *column);
 void assay_scope_rename(assay_scope *scope, assay_binding *old, assay_binding *pending);
 
 /* Adds the bound names to `output`, in order. */

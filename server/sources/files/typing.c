@@ -54,7 +54,8 @@ static bool fits_int64(assay_str digits, bool is_negative)
 /* False if the text is no number, or is a code that a number would not give back. */
 static bool add_number(assay_typing *typing, assay_str text)
 {
-    bool has_plus = assay_str_take(&text, '+'), is_negative = !has_plus && assay_str_take(&text, '-');
+    bool has_plus = assay_str_take(&text, '+'),
+         is_negative = !has_plus && assay_str_take(&text, '-');
     assay_str whole = assay_str_take_digits(&text);
     bool has_point = assay_str_take(&text, '.');
     size_t fraction_digits = assay_str_take_digits(&text).len;
