@@ -16,8 +16,11 @@ static void parse_steps(assay_definition *definition, const assay_node *root, as
 {
     assay_diag *diag = &definition->diag;
     definition->format = "steps";
-    const assay_steps *steps = root ? assay_steps_parse(diag, root) : NULL;
-    if (!steps)
+    if (!root)
+        return;
+    const assay_steps *steps = assay_steps_parse(diag, root);
+    definition->version = steps->version;
+    if (diag->issues.count)
         return;
     ASSAY_EACH (resource, steps->resources)
         if (options.only.len == 0 || assay_str_equal(options.only, resource->name->text))

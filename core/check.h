@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
     const char *format; /* NULL if the text was skipped. */
+    int version;        /* Of the format, by which it was read. */
     assay_diag diag;
     ASSAY_VEC(assay_input) inputs; /* None if the grammar is broken. */
 

@@ -8,7 +8,7 @@ build_packages=(
     tzdata
 )
 test_packages=(
-    check postgresql python3-grpcio python3-jsonschema python3-protobuf python3-pytest python3-yaml
+    check pgbouncer postgresql python3-grpcio python3-jsonschema python3-protobuf python3-pytest python3-yaml
     util-linux
 )
 

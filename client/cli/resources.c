@@ -78,6 +78,8 @@ static void put_column(yajl_gen json, const Assay__V1__Column *column, bool with
     }
     assay_put_bool(json, "is_nullable", column->is_nullable);
     assay_put_bool(json, "is_primary_key", column->is_primary_key);
+    if (column->is_domain)
+        assay_put_bool(json, "is_domain", true);
     if (with_native_type)
         put_if_any(json, "native_type", column->native_type);
     if (column->meaning)

@@ -3,36 +3,40 @@
 #include "core/base/closest.h"
 
 enum {
-    MAX_NAME_BYTES = 64, /* Longer names are not compared: the cost is quadratic. */
+    MAX_NAME_BYTES = 64, /* Longer names are not compared. */
     MAX_EDITS = 3,
 };
 
-/* The distance, or anything above `limit` once it is known to exceed it. */
+static bool is_same_letter(char a, char b)
+{
+    return assay_ascii_lower(a) == assay_ascii_lower(b);
+}
+
+/* The distance, or `limit` + 1 if it is more. Tries each edit at the first difference, which for so
+ * few edits is quicker than filling a table. */
 static size_t edit_distance(assay_str a, assay_str b, size_t limit)
 {
-    size_t rows[3][MAX_NAME_BYTES + 1];
-    size_t *older = rows[0], *old = rows[1], *row = rows[2];
-    for (size_t j = 0; j <= b.len; j++)
-        old[j] = j;
-    for (size_t i = 1; i <= a.len; i++) {
-        char x = assay_ascii_lower(a.ptr[i - 1]);
-        size_t least = row[0] = i;
-        for (size_t j = 1; j <= b.len; j++) {
-            char y = assay_ascii_lower(b.ptr[j - 1]);
-            row[j] = ASSAY_MIN(old[j - 1] + (x != y), ASSAY_MIN(old[j], row[j - 1]) + 1);
-            if (i > 1 && j > 1 && x == assay_ascii_lower(b.ptr[j - 2]) &&
-                y == assay_ascii_lower(a.ptr[i - 2]))
-                row[j] = ASSAY_MIN(row[j], older[j - 2] + 1);
-            least = ASSAY_MIN(least, row[j]);
-        }
-        if (least > limit)
-            return least;
-        size_t *spare = older;
-        older = old;
-        old = row;
-        row = spare;
+    while (a.len && b.len && is_same_letter(a.ptr[0], b.ptr[0])) {
+        a = assay_str_from(a, 1);
+        b = assay_str_from(b, 1);
     }
-    return old[b.len];
+    while (a.len && b.len && is_same_letter(a.ptr[a.len - 1], b.ptr[b.len - 1])) {
+        a.len--;
+        b.len--;
+    }
+    size_t gap = ASSAY_MAX(a.len, b.len) - ASSAY_MIN(a.len, b.len);
+    if (a.len == 0 || b.len == 0 || gap > limit || limit == 0)
+        return a.len && b.len ? limit + 1 : ASSAY_MIN(gap, limit + 1);
+
+    bool is_swap = a.len > 1 && b.len > 1 && is_same_letter(a.ptr[0], b.ptr[1]) &&
+                   is_same_letter(a.ptr[1], b.ptr[0]);
+    static const size_t edits[][2] = {
+        {1, 1}, {1, 0}, {0, 1}, {2, 2}}; /* What each takes from a and b. */
+    size_t best = limit + 1;
+    for (size_t i = 0; i < ASSAY_COUNT_OF(edits) - !is_swap && best > 1; i++)
+        best = 1 + edit_distance(assay_str_from(a, edits[i][0]), assay_str_from(b, edits[i][1]),
+                                 best - 2);
+    return best;
 }
 
 assay_closest assay_closest_to(assay_str written)

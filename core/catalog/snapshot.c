@@ -13,6 +13,7 @@ enum {
     SCALE,
     IS_NULLABLE,
     IS_PRIMARY_KEY,
+    IS_DOMAIN,
     NATIVE_TYPE,
     DECLARE,
     FIELD_COUNT
@@ -96,6 +97,7 @@ static void parse_column(assay_diag *diag, const assay_node *node, assay_map *se
                                   {.name = "scale"},
                                   {.name = "is_nullable"},
                                   {.name = "is_primary_key"},
+                                  {.name = "is_domain"},
                                   {.name = "native_type"},
                                   {.name = "declare"}};
     assay_node ours = without_foreign_keys(diag->arena, node, f);
@@ -113,6 +115,8 @@ static void parse_column(assay_diag *diag, const assay_node *node, assay_map *se
     out->is_nullable = !out->is_primary_key;
     if (is_given(&f[IS_NULLABLE]))
         assay_shape_boolean(diag, NULL, f[IS_NULLABLE].value, "is_nullable", &out->is_nullable);
+    if (is_given(&f[IS_DOMAIN]))
+        assay_shape_boolean(diag, NULL, f[IS_DOMAIN].value, "is_domain", &out->is_domain);
     if (is_given(&f[DECLARE]))
         out->saved = parse_declaration(diag, f);
     if (is_given(&f[NATIVE_TYPE]) && f[NATIVE_TYPE].value->kind == ASSAY_NODE_STRING)

@@ -9,6 +9,7 @@ typedef struct {
     assay_type type;
     const char *native_type; /* In the source's own words. May be NULL. */
     bool is_nullable, is_primary_key;
+    bool is_domain;                        /* In PostgreSQL. `type` is that of its base. */
     const struct assay_declaration *saved; /* What a snapshot says it means. May be NULL. */
 } assay_column;
 

@@ -19,14 +19,15 @@ static wire_column **new_columns(assay_arena *arena, size_t count)
     return assay_message_list(arena, &ingestion__v1__resource_column__descriptor, count);
 }
 
-static wire_column **source_columns(assay_arena *arena, const assay_schema *schema,
+static wire_column **source_columns(assay_arena *arena, const assay_schema *schema, int version,
                                     bool with_native_types)
 {
     wire_column **out = new_columns(arena, schema->count);
     for (size_t i = 0; i < schema->count; i++) {
         const assay_column *column = &schema->items[i];
         assay_message_set_text(arena, &out[i]->base, &out[i]->name, column->name);
-        out[i]->logical_type = assay_message_string(assay_kind_name(column->type.kind));
+        out[i]->logical_type =
+            assay_message_string(assay_kind_name(assay_steps_column_type(column, version).kind));
         out[i]->native_type = assay_message_string(with_native_types ? column->native_type : NULL);
         out[i]->is_nullable = column->is_nullable;
         out[i]->is_primary_key = column->is_primary_key;
@@ -89,8 +90,8 @@ static void give_verdict(assay_job *job)
     add_types(job->arena, definition->expressions, reply);
     const assay_output *output = definition->plan.outputs.items;
     reply->n_output_columns = output ? output->columns.count : schema->count;
-    reply->output_columns =
-        output ? output_columns(job->arena, output) : source_columns(job->arena, schema, false);
+    reply->output_columns = output ? output_columns(job->arena, output)
+                                   : source_columns(job->arena, schema, definition->version, false);
     job->reply = &reply->base;
 }
 
@@ -145,7 +146,8 @@ static void give_columns(assay_job *job)
             return;
         reply->resources[i]->resource = request->resources[i];
         reply->resources[i]->n_columns = schema->count;
-        reply->resources[i]->columns = source_columns(job->arena, schema, true);
+        reply->resources[i]->columns =
+            source_columns(job->arena, schema, job->config->grammar_version, true);
     }
     job->reply = &reply->base;
 }

@@ -10,7 +10,7 @@ from dataclasses import astuple, dataclass
 from http.client import HTTPConnection
 from pathlib import Path
 
-from bench import servers, wire
+from bench import servers, wire, workloads
 from bench.servers import BUILD, SOURCE, Server
 from bench.workloads import Workload
 
@@ -55,7 +55,8 @@ def run_tool(name: str, *arguments: object) -> Figures:
 def alternate(*trials: Trial) -> list[Figures]:
     """Each trial's medians. They take turns, so that a change in the machine's pace touches all."""
     _warm_up, *rounds = [[astuple(trial()) for trial in trials] for _ in range(1 + ROUNDS)]
-    return [Figures(*map(statistics.median, zip(*results))) for results in zip(*rounds)]
+    by_trial = zip(*rounds, strict=True)
+    return [Figures(*map(statistics.median, zip(*each, strict=True))) for each in by_trial]
 
 
 @dataclass(frozen=True)
@@ -77,15 +78,29 @@ class Bench:
 
     def file(self, content: bytes, suffix: str = "") -> Path:
         path = self.folder / (hashlib.sha256(content).hexdigest()[:16] + suffix)
-        path.write_bytes(content)
+        if not path.exists():  # A daemon may be watching it.
+            path.write_bytes(content)
         return path
 
     def snapshot(self, workload: Workload) -> Path:
         return self.file(workload.snapshot(), ".schema.json")
 
-    def daemon(self, workload: Workload) -> AbstractContextManager[Server]:
-        """A daemon on a snapshot of the workload's table."""
-        return servers.daemon(self.snapshot(workload))
+    def catalog(self, field_count: int) -> Path:
+        return self.file(workloads.catalog(field_count), ".yaml")
+
+    def config(self, workload: Workload, url: str = "", field_count: int = 10) -> Path:
+        """Its one connection is `url`, or else a snapshot of the workload's table."""
+        source: dict[str, object] = (
+            {"url": url} if url else {"schema": str(self.snapshot(workload))}
+        )
+        config: dict[str, object] = {"connections": {SOURCE: source}}
+        if workload.is_declared:
+            source["declare"] = {workload.resource: workload.declarations()}
+            config["catalog"] = str(self.catalog(field_count))
+        return self.file(json.dumps(config).encode(), ".yaml")
+
+    def daemon(self, workload: Workload, url: str = "") -> AbstractContextManager[Server]:
+        return servers.daemon(self.config(workload, url))
 
     def exchange(self, daemon: Server, workload: Workload, as_json: bool = False) -> Exchange:
         """Asks the daemon once, and checks that it did all of the work."""

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import threading
@@ -29,7 +28,8 @@ def serve(command: Sequence[str | Path], environment: dict[str, str]) -> Iterato
     """Runs a program that says where it listens. The rest of its log goes to ours."""
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr
-        relay = threading.Thread(target=shutil.copyfileobj, args=(process.stderr, sys.stderr))
+        news = (line for line in process.stderr if not line.startswith("reloaded"))
+        relay = threading.Thread(target=sys.stderr.writelines, args=(news,))
         try:
             for line in process.stderr:
                 if found := re.search(r"listening on 127\.0\.0\.1:(\d+)", line):
@@ -45,8 +45,8 @@ def serve(command: Sequence[str | Path], environment: dict[str, str]) -> Iterato
                 relay.join()
 
 
-def daemon(source: str | Path) -> AbstractContextManager[Server]:
-    command = [str(BUILD / "bin/assayd"), "--listen", "127.0.0.1:0", f"{SOURCE}={source}"]
+def daemon(config: Path) -> AbstractContextManager[Server]:
+    command = [str(BUILD / "bin/assayd"), "--listen", "127.0.0.1:0", "--config", str(config)]
     return serve(command, dict(os.environ))
 
 

@@ -1,7 +1,7 @@
 """The definitions that are measured: two recorded ones, and generated ones of other shapes."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,20 @@ class Workload:
     transform: dict[str, Any]
     expected: Counts
     postgres_ddl: str = ""
+    is_declared: bool = False
+
+    def declared(self) -> "Workload":
+        """The same, with a meaning declared for every column."""
+        return replace(self, name=f"{self.name} with meaning", is_declared=True)
+
+    def declarations(self) -> dict[str, dict[str, str]]:
+        def meaning(kind: str) -> dict[str, str]:
+            if kind in ("string", "timestamp", "timestamptz"):
+                return {"zone_in": "UTC"}
+            is_number = kind.startswith(("int", "float", "decimal"))
+            return {"canonical": "amount" if is_number else "plain"}
+
+        return {column["name"]: meaning(column["logical_type"]) for column in self.columns}
 
     def snapshot(self) -> bytes:
         return json.dumps({"resources": {self.resource: self.columns}}).encode()
@@ -37,7 +51,16 @@ def recorded(name: str) -> Workload:
     )
 
 
+def catalog(field_count: int) -> bytes:
+    fields = {
+        f"other_{i}": {"currency": "USD", "tax_basis": "gross"} for i in range(2, field_count)
+    }
+    fields |= {"amount": {"currency": "EUR", "tax_basis": "net"}, "plain": {"type": "string"}}
+    return json.dumps({"canonical_fields": fields}).encode()
+
+
 SMALL, LARGE = recorded("small"), recorded("large")
+RECORDED = SMALL, LARGE, SMALL.declared(), LARGE.declared()
 
 # The width of a generated table, where width is not the point.
 NARROW = 10
@@ -131,3 +154,27 @@ def many_patterns(count: int) -> Workload:
 def wide_table(width: int) -> Workload:
     """A short question with a long answer."""
     return generated("wide", width, [{"drop": [field(0)]}], Counts(0, width - 1, 0))
+
+
+def many_sums(count: int) -> Workload:
+    """Version 2: each step adds exact, declared amounts, and rounds the result."""
+    money = {"logical_type": "decimal", "precision": 12, "scale": 2}
+    steps = [
+        {
+            "compute": {
+                field(i): {
+                    "to_decimal": [
+                        {"add": [{"col": field(i - 1)}, {"multiply": [{"col": field(0)}, 1.19]}]},
+                        12,
+                        2,
+                    ]
+                }
+            }
+        }
+        for i in range(NARROW, NARROW + count)
+    ]
+    plain = generated("sums", NARROW, steps, Counts(0, NARROW + count, 8 * count))
+    columns = [column | money for column in plain.columns]
+    return replace(
+        plain, columns=columns, transform=plain.transform | {"version": 2}, is_declared=True
+    )

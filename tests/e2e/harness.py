@@ -296,3 +296,10 @@ def assayd(*args, cwd=None, env=None):
 
 def names(items):
     return [item["name"] for item in items]
+
+
+def assert_holds(path, text):
+    """For a file of what the product prints. ASSAY_REWRITE_GOLDEN=1 writes it, to be reviewed."""
+    if os.environ.get("ASSAY_REWRITE_GOLDEN"):
+        path.write_text(text, encoding="utf-8")
+    assert text == path.read_text(encoding="utf-8")

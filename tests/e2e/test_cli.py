@@ -1,7 +1,4 @@
-"""The assay command, in process and through a daemon.
-
-With ASSAY_REWRITE_GOLDEN=1, the files in tests/golden are written instead of compared.
-"""
+"""The assay command, in process and through a daemon."""
 
 import json
 import os
@@ -12,9 +9,9 @@ import unicodedata
 
 import pytest
 import yaml
-from harness import ASSAY, ENVIRONMENT, ROOT, assay, column, steps
+from harness import ASSAY, ENVIRONMENT, ROOT, assay, assert_holds, column, steps
 
-COMMANDS = ["check", "functions", "columns", "snapshot"]
+COMMANDS = ["check", "functions", "columns", "snapshot", "explain"]
 SECRET = "hunter2"
 
 
@@ -88,10 +85,7 @@ def assert_failed(result, message):
 
 
 def assert_golden(name, text):
-    path = ROOT / "tests/golden" / name
-    if os.environ.get("ASSAY_REWRITE_GOLDEN"):
-        path.write_text(text, encoding="utf-8")
-    assert text == path.read_text(encoding="utf-8")
+    assert_holds(ROOT / "tests/golden" / name, text)
 
 
 FAULTY = {
@@ -263,7 +257,7 @@ def test_a_file_without_a_source_is_named(project):
 
 
 def test_skipping_a_file_that_a_pattern_matches_is_announced(project):
-    write({"p/t/shop/typo.yaml": GOOD.replace("resources", "resouces")})
+    write({"p/t/shop/typo.yaml": GOOD.replace("resources", "tables")})
     assert 'skipping "p/t/shop/typo.yaml"' in assay("check", "p/t/shop").stderr
 
 

@@ -103,8 +103,17 @@ def test_fields_have_the_published_numbers_and_types():
     } == {name: dict(enumerate(fields.split(), 1)) for name, fields in MESSAGES.items()}
 
 
-def test_the_catalog_in_order_with_every_flag_and_hint(shop):
-    functions = shop.call("ListTransformFunctions")["functions"]
+@pytest.fixture(scope="module")
+def version_1(tmp_path_factory):
+    config = tmp_path_factory.mktemp("version_1") / "assay.yaml"
+    config.write_text("grammar_version: 1")
+    daemon = Daemon("--config", config)
+    yield daemon
+    daemon.stop()
+
+
+def test_the_catalog_in_order_with_every_flag_and_hint(version_1):
+    functions = version_1.call("ListTransformFunctions")["functions"]
     for function in functions:
         label = function.pop("display_name")
         assert label and (len(label) <= 16 or function["operator_symbol"])
@@ -124,9 +133,9 @@ def test_the_catalog_in_order_with_every_flag_and_hint(shop):
 @pytest.mark.parametrize(
     ("kind", "count"), [(kind, count) for kinds, count in COUNTS.items() for kind in kinds.split()]
 )
-def test_the_filter_keeps_functions_that_take_the_type(shop, kind, count):
-    whole = shop.call("ListTransformFunctions")
-    reply = shop.call("ListTransformFunctions", logical_type=kind)
+def test_the_filter_keeps_functions_that_take_the_type(version_1, kind, count):
+    whole = version_1.call("ListTransformFunctions")
+    reply = version_1.call("ListTransformFunctions", logical_type=kind)
     assert len(reply["functions"]) == count
     assert reply["functions"] == [
         function

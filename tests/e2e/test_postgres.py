@@ -2,12 +2,13 @@
 
 import json
 import socket
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
-from harness import Daemon, decode, encode, names, path_of, refusal, steps, until
+from harness import Daemon, decode, encode, free_port, names, path_of, refusal, steps, until
 from protocols import PROTOCOLS
 from relay import Relay
 
@@ -432,3 +433,40 @@ def test_stopping_under_load(start, postgres, simple):
     daemon.process.terminate()
     assert daemon.process.wait(30) == 0
     assert grpc.StatusCode.DEADLINE_EXCEEDED not in {call.code() for call in calls}
+
+
+def test_a_domain_is_its_base_type_except_in_version_1(start, postgres):
+    database = postgres.new_database("""
+        CREATE DOMAIN amount AS numeric(12, 2); CREATE DOMAIN price AS amount;
+        CREATE DOMAIN tags AS text[]; CREATE TYPE mood AS ENUM ('fine');
+        CREATE TABLE t (a amount, p price, t tags, m mood, many amount[]);""")
+    daemon = start(f"shop={postgres.url(database)}")
+    assert [(c["logical_type"], c["precision"], c["is_domain"]) for c in daemon.columns("t")] == [
+        ("decimal", 12, True),
+        ("decimal", 12, True),
+        ("array", 0, True),
+        ("string", 0, False),
+        ("array", 0, False),
+    ]
+    for version, kind in (1, "string"), (2, "decimal"):
+        reply = daemon.validate("t", steps("t", {"drop": ["a"]}, version=version))
+        assert reply["output_columns"][0]["logical_type"] == kind
+
+
+def test_it_works_through_a_pooler_that_shares_sessions(start, postgres):
+    database, port = postgres.new_database("CREATE TABLE t (id int)"), free_port()
+    settings = postgres.folder / f"{database}.ini"
+    settings.write_text(
+        f"[databases]\n{database} = host=127.0.0.1 port={postgres.port} user=admin\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        "auth_type = any\npool_mode = transaction\n"
+        "server_reset_query = DISCARD ALL\nserver_reset_query_always = 1\n"
+    )
+    command = ["/usr/sbin/pgbouncer", settings]
+    with subprocess.Popen(command, user=postgres.user, stderr=subprocess.PIPE, text=True) as pooler:
+        try:
+            assert any("process up" in line for line in pooler.stderr)
+            daemon = start(f"shop={postgres.url(database, port=port)}")
+            assert [names(daemon.columns("t")) for _ in range(3)] == [["id"]] * 3
+        finally:
+            pooler.kill()

@@ -332,6 +332,9 @@ void assay_steps_compile(assay_guard *guard, const assay_steps_resource *resourc
     assay_path root = assay_path_key(NULL, ASSAY_STR("resources"), resource->name->text);
     assay_path first = assay_path_index(&root, ASSAY_STR("steps"), 0);
     assay_guard_scan(guard, &first, resource->name->span, scan, schema, declarations);
+    ASSAY_EACH (column, scan->columns)
+        column->type = assay_steps_column_type(column->source, resource->version);
+
     for (size_t i = 0; i < resource->steps.count; i++) {
         const assay_step *step = &resource->steps.items[i];
         assay_path path = assay_path_index(&root, ASSAY_STR("steps"), i);

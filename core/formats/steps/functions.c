@@ -98,7 +98,7 @@ static const assay_function functions[] = {
      .example = "{sub: [{col: quantity}, 1]}"},
     {FUNCTION("mul", "Multiply", MUL), OPERANDS(numbers), .symbol = "×",
      .example = "{mul: [{col: weight}, 1000]}"},
-    {FUNCTION("div", "Divide (whole)", DIV), OPERANDS(numbers), .symbol = "÷",
+    {FUNCTION("div", "Quotient", DIV), OPERANDS(numbers), .symbol = "÷",
      .has_strict_symbol = true,
      .example = "{div: [{col: quantity}, 2]}"},
     {FUNCTION("abs", "Absolute value", ABS), .params = {VALUE(numbers)}, .same_type = true,

@@ -325,7 +325,8 @@ assay_steps *assay_steps_parse(assay_diag *diag, const assay_node *root)
         ASSAY_EACH (entry, entries)
             ASSAY_PUSH(diag->arena, steps->resources, resource(&p, *entry));
     }
-    return diag->issues.count ? NULL : steps;
+    steps->version = p.version;
+    return steps;
 }
 
 /* Whatever its encoding, so long as ASCII letters keep their order in it. */

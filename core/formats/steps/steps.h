@@ -44,10 +44,17 @@ typedef struct {
 } assay_steps_resource;
 
 typedef struct {
+    int version;
     ASSAY_VEC(assay_steps_resource) resources;
 } assay_steps;
 
 assay_functions assay_steps_functions(int version);
+
+/* The type that a version gives a column of the source. */
+static inline assay_type assay_steps_column_type(const assay_column *column, int version)
+{
+    return version == 1 && column->is_domain ? assay_type_of(ASSAY_STRING) : column->type;
+}
 
 /* A JSON Schema that accepts the documents that assay_steps_parse does, up to a version. */
 const char *assay_steps_json_schema(assay_arena *arena, int version);
@@ -59,7 +66,7 @@ void assay_steps_offer_upgrade(assay_issue *issue, const assay_node *version);
  * could not be read. */
 bool assay_steps_recognize(const assay_node *root, assay_str text);
 
-/* NULL if the document breaks the grammar. */
+/* If there was an issue, only the version is of use. */
 assay_steps *assay_steps_parse(assay_diag *diag, const assay_node *root);
 
 /* Adds the resource's output to the plan, without whatever is faulty, and its typed expressions

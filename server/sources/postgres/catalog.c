@@ -10,11 +10,21 @@
     "AND n.nspname <> 'information_schema' "                                            \
     "AND pg_catalog.has_any_column_privilege(c.oid, 'SELECT')"
 
+/* Null unless column a has a domain, which no type with an id below 10000 is. */
+#define BASE_OF_DOMAIN                                                                  \
+    "WITH RECURSIVE d (id, modifier, depth) AS (SELECT a.atttypid, -1, 0 UNION ALL "    \
+    "SELECT t.typbasetype, t.typtypmod, depth + 1 FROM d, LATERAL (SELECT * FROM "      \
+    "pg_catalog.pg_type "                                                               \
+    "WHERE oid = id AND typtype = 'd' OFFSET 0) t) "                                    \
+    "SELECT pg_catalog.concat_ws(' ', id, modifier, pg_catalog.format_type(id, NULL)) " \
+    "FROM d WHERE depth > 0 ORDER BY depth DESC LIMIT 1"
+
 enum {
     NAME,
     TYPE_OID,
     TYPE_MODIFIER,
     TYPE_NAME,
+    BASE_TYPE, /* Of a domain: those three in one text, for the type at its bottom. */
     IS_NOT_NULL,
     IS_KEY,
     SCHEMA,
@@ -25,6 +35,7 @@ enum {
  * from being repeated for each column. */
 const char assay_postgres_columns_sql[] =
     "SELECT a.attname, a.atttypid, a.atttypmod, pg_catalog.format_type(a.atttypid, a.atttypmod), "
+    "CASE WHEN a.atttypid >= 10000 THEN (" BASE_OF_DOMAIN ") END, "
     "a.attnotnull, a.attnum = ANY (r.conkey), r.nspname, r.short_name FROM ("
     "SELECT c.oid, k.conkey, n.nspname, "
     "CASE WHEN pg_catalog.pg_table_is_visible(c.oid) THEN c.relname END AS short_name "
@@ -85,7 +96,7 @@ static assay_type decimal_of(long modifier)
     return assay_type_decimal(packed >> 16, ((packed & 0x7ff) ^ 0x400) - 0x400);
 }
 
-static assay_type type_of(const PGresult *result, int row)
+static assay_type type_named(long oid, long modifier, assay_str name)
 {
     /* The built-in types' ids are the same in every release. */
     static const struct {
@@ -98,15 +109,23 @@ static assay_type type_of(const PGresult *result, int row)
         {1083, ASSAY_TIME},    {1114, ASSAY_TIMESTAMP}, {1184, ASSAY_TIMESTAMPTZ},
         {1700, ASSAY_DECIMAL}, {2950, ASSAY_UUID},      {3802, ASSAY_JSON},
     };
-    long oid = strtol(PQgetvalue(result, row, TYPE_OID), NULL, 10);
-    bool is_array = assay_str_ends_with(cell(result, row, TYPE_NAME), ASSAY_STR("[]"));
-    assay_kind kind = is_array ? ASSAY_ARRAY : ASSAY_STRING;
+    assay_kind kind = assay_str_ends_with(name, ASSAY_STR("[]")) ? ASSAY_ARRAY : ASSAY_STRING;
     for (size_t i = 0; i < ASSAY_COUNT_OF(known); i++)
         if (known[i].oid == oid)
             kind = known[i].kind;
-    return kind == ASSAY_DECIMAL
-               ? decimal_of(strtol(PQgetvalue(result, row, TYPE_MODIFIER), NULL, 10))
-               : assay_type_of(kind);
+    return kind == ASSAY_DECIMAL ? decimal_of(modifier) : assay_type_of(kind);
+}
+
+static assay_type type_of(const PGresult *result, int row)
+{
+    if (PQgetisnull(result, row, BASE_TYPE))
+        return type_named(strtol(PQgetvalue(result, row, TYPE_OID), NULL, 10),
+                          strtol(PQgetvalue(result, row, TYPE_MODIFIER), NULL, 10),
+                          cell(result, row, TYPE_NAME));
+    char *rest;
+    long oid = strtol(PQgetvalue(result, row, BASE_TYPE), &rest, 10),
+         modifier = strtol(rest, &rest, 10);
+    return type_named(oid, modifier, assay_str_of(rest));
 }
 
 static void fill_columns(assay_description *out, void *context)
@@ -119,6 +138,7 @@ static void fill_columns(assay_description *out, void *context)
             .name = assay_copy(out->arena, cell(result, i, NAME)),
             .type = type_of(result, i),
             .native_type = assay_copy(out->arena, cell(result, i, TYPE_NAME)).ptr,
+            .is_domain = !PQgetisnull(result, i, BASE_TYPE),
             .is_nullable = *PQgetvalue(result, i, IS_NOT_NULL) != 't',
             .is_primary_key = *PQgetvalue(result, i, IS_KEY) == 't',
         };
@@ -149,8 +169,7 @@ assay_description *assay_postgres_read_columns(const PGresult *result)
                                  : assay_description_missing();
 
     /* The schema is closed to the role, or the database's encoding cannot spell the name. */
-    assay_str state = assay_str_of(PQresultErrorField(result, PG_DIAG_SQLSTATE));
-    return assay_str_is(state, "42501") || assay_str_is(state, "22P05")
+    return assay_postgres_has_state(result, "42501") || assay_postgres_has_state(result, "22P05")
                ? assay_description_missing()
                : failure_of(result);
 }

@@ -23,6 +23,15 @@ void assay_postgres_name_init(assay_postgres_name *name, assay_str resource);
 /* The first takes a name's readings, and the second nothing. */
 extern const char assay_postgres_columns_sql[], assay_postgres_list_sql[];
 
+#define ASSAY_POSTGRES_NOT_PREPARED "26000"
+#define ASSAY_POSTGRES_ALREADY_PREPARED "42P05"
+
+/* Whether a result is an error with this SQLSTATE. Accepts NULL. */
+static inline bool assay_postgres_has_state(const PGresult *result, const char *state)
+{
+    return assay_str_is(assay_str_of(PQresultErrorField(result, PG_DIAG_SQLSTATE)), state);
+}
+
 /* From the result of each, be it rows or an error. The caller owns one reference. */
 assay_description *assay_postgres_read_columns(const PGresult *result);
 assay_description *assay_postgres_read_list(const PGresult *result);

@@ -80,7 +80,8 @@ static bool prepare(dial *d)
         PGresult *result = PQgetResult(d->pg);
         if (!result)
             break;
-        ok = PQresultStatus(result) == PGRES_COMMAND_OK;
+        ok = PQresultStatus(result) == PGRES_COMMAND_OK ||
+             assay_postgres_has_state(result, ASSAY_POSTGRES_ALREADY_PREPARED);
         PQclear(result);
     }
     return (ok && PQsetnonblocking(d->pg, true) == 0) || fail_as(d, ASSAY_E_UNAVAILABLE);

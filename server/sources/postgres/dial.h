@@ -7,8 +7,8 @@
 #include <libpq-fe.h>
 #include <stdatomic.h>
 
-/* The prepared form of assay_postgres_columns_sql. */
-#define ASSAY_COLUMNS_STATEMENT "assay_columns"
+/* The prepared form of assay_postgres_columns_sql. Behind a pooler, other clients see it too. */
+#define ASSAY_COLUMNS_STATEMENT "assay_columns_" ASSAY_VERSION
 
 /* Blocks until the deadline or `stop`, or for as long as a name takes to resolve. The connection
  * is idle and non-blocking, with the statement prepared. NULL on failure. */

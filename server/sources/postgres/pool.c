@@ -54,6 +54,7 @@ struct pool {
     pthread_mutex_t lock; /* Guards what follows, though `stop` may be read without it. */
     LIST_HEAD(, session) sessions;
     uint64_t next_dial_ms;
+    bool is_behind_pooler; /* Which may send each query to another server, so none is prepared. */
     atomic_bool stop;
 };
 
@@ -70,10 +71,15 @@ static void send_query(session *s, assay_fetch *fetch)
     assay_postgres_name name;
     assay_postgres_name_init(&name, fetch->resource);
     s->fetch = fetch;
-    bool is_sent = fetch->resource.len
-                       ? PQsendQueryPrepared(s->pg, ASSAY_COLUMNS_STATEMENT,
-                                             ASSAY_POSTGRES_READINGS, name.readings, NULL, NULL, 0)
-                       : PQsendQuery(s->pg, assay_postgres_list_sql);
+    bool is_sent;
+    if (fetch->resource.len == 0)
+        is_sent = PQsendQuery(s->pg, assay_postgres_list_sql);
+    else if (s->pool->is_behind_pooler)
+        is_sent = PQsendQueryParams(s->pg, assay_postgres_columns_sql, ASSAY_POSTGRES_READINGS,
+                                    NULL, name.readings, NULL, NULL, 0);
+    else
+        is_sent = PQsendQueryPrepared(s->pg, ASSAY_COLUMNS_STATEMENT, ASSAY_POSTGRES_READINGS,
+                                      name.readings, NULL, NULL, 0);
     if (!is_sent || PQflush(s->pg) != 0) /* So short a query fits the buffer of a live socket. */
         shutdown(s->fd, SHUT_RDWR);
 }
@@ -149,12 +155,10 @@ static bool collect(session *s)
     return false;
 }
 
-/* The server is ending the session, or a pooler in front of it has lost the statement. */
 static bool is_fatal(const PGresult *result)
 {
     return assay_str_is(assay_str_of(PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED)),
-                        "FATAL") ||
-           assay_str_is(assay_str_of(PQresultErrorField(result, PG_DIAG_SQLSTATE)), "26000");
+                        "FATAL");
 }
 
 static void lose_session(session *s)
@@ -182,6 +186,11 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     is_alive = is_alive && PQstatus(s->pg) == CONNECTION_OK && !is_fatal(s->result);
     if (!is_alive) {
         LIST_REMOVE(s, link);
+    } else if (is_done && assay_postgres_has_state(s->result, ASSAY_POSTGRES_NOT_PREPARED)) {
+        p->is_behind_pooler = true;
+        PQclear(s->result);
+        s->result = NULL;
+        send_query(s, s->fetch);
     } else if (is_done) {
         fetch = s->fetch;
         result = s->result;

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench.areas import cli, grpc, json, memory, postgres, scaling
+from bench.areas import catalog, cli, grpc, json, memory, postgres, scaling
 from bench.measure import Bench
 from bench.table import Row
 
@@ -11,6 +11,7 @@ AREAS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "postgres": postgres.run,
     "json": json.run,
     "scaling": scaling.run,
+    "catalog": catalog.run,
     "memory": memory.run,
     "cli": cli.run,
 }

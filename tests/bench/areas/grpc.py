@@ -6,7 +6,7 @@ from bench import workloads
 from bench.measure import BUSY, Bench, alternate
 from bench.servers import peer
 from bench.table import Row
-from bench.workloads import LARGE, SMALL, Workload
+from bench.workloads import RECORDED, Workload
 
 
 def compare(bench: Bench, workload: Workload, times_the_peer: float | None) -> Iterator[Row]:
@@ -33,12 +33,13 @@ def compare(bench: Bench, workload: Workload, times_the_peer: float | None) -> I
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    for workload in SMALL, LARGE:
+    for workload in RECORDED:
         yield from compare(bench, workload, times_the_peer=2)
     for workload in (
         workloads.many_issues(100),
         workloads.deep_nesting(100),
         workloads.many_patterns(50),
+        workloads.many_sums(50),
         workloads.wide_table(2000),
     ):
         yield from compare(bench, workload, times_the_peer=None)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from bench.measure import BUSY, CONNECT_JSON, CONNECT_PROTO, Bench, alternate
 from bench.table import Row
-from bench.workloads import LARGE, SMALL
+from bench.workloads import RECORDED
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    for workload in SMALL, LARGE:
+    for workload in RECORDED:
         with bench.daemon(workload) as daemon:
             text = bench.exchange(daemon, workload, as_json=True)
             as_json, as_proto, yajl = alternate(

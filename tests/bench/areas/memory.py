@@ -23,8 +23,9 @@ def resident_mb(server: Server) -> float:
 
 def run(bench: Bench) -> Iterator[Row]:
     tenth = max(BUSY, round(CALLS * bench.scale / 10))
-    with bench.daemon(SMALL) as daemon:
-        exchange = bench.exchange(daemon, SMALL)
+    workload = SMALL.declared()
+    with bench.daemon(workload) as daemon:
+        exchange = bench.exchange(daemon, workload)
         bench.load(daemon, exchange, BUSY, calls=tenth)()
         early = resident_mb(daemon)
         bench.load(daemon, exchange, BUSY, calls=9 * tenth)()

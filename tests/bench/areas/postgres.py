@@ -12,7 +12,7 @@ from socket import create_server
 from bench import servers
 from bench.measure import BUSY, Bench, alternate
 from bench.table import Row
-from bench.workloads import LARGE, SMALL
+from bench.workloads import RECORDED
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def database(ddl: str) -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="assay-postgres-") as folder:
 
         def call(program: str, *arguments: str) -> None:
-            command = programs / program, *arguments
+            command = [str(programs / program), *arguments]
             subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
 
         if user:
@@ -42,10 +42,10 @@ def database(ddl: str) -> Iterator[str]:
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    for workload in SMALL, LARGE:
+    for workload in RECORDED:
         with (
             database(workload.postgres_ddl) as url,
-            servers.daemon(url) as live,
+            bench.daemon(workload, url) as live,
             bench.daemon(workload) as saved,
         ):
             exchange = bench.exchange(live, workload)

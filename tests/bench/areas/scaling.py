@@ -11,6 +11,7 @@ def run(bench: Bench) -> Iterator[Row]:
     for shape, size in (
         (workloads.many_steps, 500),
         (workloads.many_faulty_steps, 500),
+        (workloads.many_sums, 500),
         (workloads.many_columns, 200),
         (workloads.many_unknown_columns, 200),
     ):

@@ -1,0 +1,9 @@
+catalog: catalog.yaml
+connections:
+  shop:
+    path: data/
+    declare:
+      orders:
+        amount: {canonical: net_eur}
+        shipping: {currency: USD, tax_basis: net}
+        quantity: {unit: count}

@@ -1,0 +1,161 @@
+"""Writes the reference pages from the product's tables, and checks every example in the manual."""
+
+import json
+import re
+import shlex
+import textwrap
+
+import pytest
+import yaml
+from harness import ROOT, Daemon, assay, assert_holds, steps
+
+DOCS = ROOT / "docs"
+REFERENCE = DOCS / "examples/reference"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+NOTICE = "<!-- Written by tests/e2e/test_manual.py from the compiler's tables. Do not edit. -->"
+FAMILIES = {
+    "number": ["int16", "int32", "int64", "float32", "float64", "decimal"],
+    "integer": ["int16", "int32", "int64"],
+}
+
+
+@pytest.fixture(scope="module")
+def daemon():
+    daemon = Daemon("--config", REFERENCE / "assay.yaml")
+    yield daemon
+    daemon.stop()
+
+
+@pytest.fixture(scope="module")
+def codes():
+    return json.loads(assay("explain", "--format", "json").stdout)["codes"]
+
+
+def definition(items):
+    return "version: 2\nresources:\n  orders:\n    steps:\n" + textwrap.indent(items, " " * 6)
+
+
+def found(report):
+    return [issue["code"] for issue in report["issues"]]
+
+
+def type_of(column):
+    digits = f"({column['precision']},{column['scale']})" if column["precision"] else ""
+    return column["logical_type"] + digits
+
+
+def spell_argument(argument):
+    types = " ".join(argument["logical_types"]) or "any"
+    for family, members in FAMILIES.items():
+        types = types.replace(" ".join(members), family)
+    types = " or ".join(types.split())
+    if argument["kind"] == "period":
+        types = ", ".join(f"`{choice}`" for choice in argument["choices"])
+    elif argument["is_literal"]:
+        types = f"literal {types}"
+    suffix = "?" * argument["is_optional"] + "..." * argument["is_variadic"]
+    return f"`{argument['name']}{suffix}`: {types}"
+
+
+def test_the_function_reference(daemon):
+    columns = ", ".join(f"`{c['name']}` {type_of(c)}" for c in daemon.columns("orders"))
+    page = [
+        f"# Functions\n\n{NOTICE}\n",
+        textwrap.fill(
+            "A null argument gives null unless a description says otherwise. The types are those "
+            "of version 2; [steps](steps.md) gives the rules by which they widen, and what "
+            f"version 1 lacks. The examples read a table with {columns}.",
+            100,
+        ),
+        "\n| Function | Since | Arguments | Does | Example | Its type |\n|---|---|---|---|---|---|",
+    ]
+    for function in daemon.call("DescribeCatalog")["functions"]:
+        text = f"- declare: {{price: {{currency: EUR}}}}\n- compute: {{x: {function['example']}}}\n"
+        report = daemon.check(definition(text), with_types=True)
+        assert not found(report), function["name"]
+        cells = [
+            f"`{function['name']}`",
+            str(function["since_version"]),
+            "<br>".join(map(spell_argument, function["args"])),
+            function["description"].replace("$", r"\$"),
+            f"`{function['example']}`",
+            type_of(report["outputs"][0]["columns"][-1]),
+        ]
+        page.append(f"| {' | '.join(cells)} |")
+    assert_holds(DOCS / "functions.md", "\n".join(page) + "\n")
+
+
+def test_the_error_reference(codes):
+    page = [
+        f"# Issue codes\n\n{NOTICE}\n",
+        "`assay explain CODE` prints the same. The examples are steps of version 2, over the\n"
+        "table and catalog in [examples/reference](examples/reference).",
+    ]
+    for code in sorted(codes, key=lambda code: (not code["is_guardrail"], code["code"])):
+        page.append(f"\n## {code['code']}\n")
+        page.append(textwrap.fill(f"{code['summary']} {code['explanation']}", 100))
+        if "refused" in code:
+            page.append(
+                f"\n```yaml\n# Refused\n{code['refused']}\n# Accepted\n{code['accepted']}```"
+            )
+    assert_holds(DOCS / "errors.md", "\n".join(page) + "\n")
+
+
+def test_each_codes_examples_earn_it_and_avoid_it(daemon, codes):
+    examples = [code for code in codes if "refused" in code]
+    assert len(examples) == len(codes) - 2  # No steps can be too large, or name their resource.
+    for code in examples:
+        has_rates = code["code"] != "UnsupportedByTarget"
+        options = {} if has_rates else {"catalog": {"text": "catalog_version: 1"}}
+        assert found(daemon.check(definition(code["refused"]), **options)) == [code["code"]]
+        assert found(daemon.check(definition(code["accepted"]), **options)) == []
+
+
+def test_a_guardrails_message_starts_with_its_code_in_ingestion(daemon, codes):
+    for code in codes:
+        if code["code"] in ("CurrencyMismatch", "UndeclaredZone", "UnknownColumn"):
+            transform = steps("orders", *yaml.safe_load(code["refused"]), version=2)
+            (issue,) = daemon.validate("orders", transform)["issues"]
+            assert issue["field"].startswith('resources["orders"].steps[1].compute[')
+            assert issue["message"].startswith(f"{code['code']}: ") == code["is_guardrail"]
+
+
+def test_explain():
+    assert_holds(ROOT / "tests/golden/explain.txt", assay("explain", "undeclaredzone").stdout)
+    unknown = assay("explain", "CurencyMismatch")
+    assert unknown.returncode == 2
+    assert 'did you mean "CurrencyMismatch"?' in unknown.stderr
+
+
+@pytest.mark.parametrize("page", ["steps.md", "meaning.md"])
+def test_the_steps_in_a_page_are_valid(daemon, page):
+    blocks = re.findall(r"```yaml\n((?:- |version: ).*?)```", (DOCS / page).read_text(), re.DOTALL)
+    assert blocks
+    for block in blocks:
+        text = block if block.startswith("version") else definition(block)
+        assert daemon.check(text)["issues"] == [], block
+
+
+def test_the_readme_shows_what_its_commands_print():
+    readme = PAGES[0].read_text()
+    shown = re.findall(r"^\$ build/bin/assay ([^\n]*)\n(.*?)```", readme, re.DOTALL | re.MULTILINE)
+    assert len(shown) == 2
+    for command, output in shown:
+        assert assay(*shlex.split(command), cwd=ROOT).stdout == output
+
+
+def test_the_shipped_request_is_refused_for_its_currencies(start):
+    daemon = start("--config", DOCS / "examples/shop/assay.yaml")
+    reply = daemon.connect("ValidateTransform", (DOCS / "examples/shop/request.json").read_bytes())
+    assert [issue["message"].split(":")[0] for issue in reply["issues"]] == ["CurrencyMismatch"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            slugs = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+            assert anchor in slugs, f"{target}#{anchor}"
