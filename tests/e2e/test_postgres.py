@@ -82,7 +82,8 @@ TYPES = [
     ("jsonb", "json"),
     ("uuid", "uuid"),
     ("numeric(5,2)[]", "array"),
-    *((name, "string") for name in ("character varying(9)", "mood", "counter", "money", "inet")),
+    *((name, "string") for name in ("character varying(9)", "mood", "money", "inet")),
+    ("counter", "int32"),
     *((name, "string") for name in ("time with time zone", "interval")),
 ]
 
