@@ -11,6 +11,7 @@ enum {
     ALIGNMENT = 8,
     FIRST_BLOCK_BYTES = 16 << 10, /* A typical request needs no second block. */
     MAX_BLOCK_BYTES = 1 << 20,
+    DRAFT_BYTES = 256, /* Most messages fit, and so are formatted only once. */
 #ifdef __SANITIZE_ADDRESS__
     GAP_BYTES = 8, /* Stays poisoned, so that ASan sees an overrun inside a block. */
 #else
@@ -135,13 +136,16 @@ assay_str assay_copy(assay_arena *arena, assay_str text)
 
 char *assay_vformat(assay_arena *arena, const char *format, va_list args)
 {
+    char draft[DRAFT_BYTES];
     va_list again;
     va_copy(again, args);
-    int length = vsnprintf(NULL, 0, format, again);
+    int length = vsnprintf(draft, sizeof draft, format, again);
     va_end(again);
     if (length < 0)
         assay_arena_fail(arena);
     char *text = assay_alloc(arena, (size_t)length + 1);
+    if (length < DRAFT_BYTES)
+        return memcpy(text, draft, (size_t)length + 1);
     vsnprintf(text, (size_t)length + 1, format, args);
     return text;
 }

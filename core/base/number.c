@@ -6,6 +6,7 @@
 
 #include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -28,19 +29,10 @@ static bool take_sign(assay_str *text)
     return !take_char(text, '+') && take_char(text, '-');
 }
 
-static assay_str take_digits(assay_str *text)
-{
-    assay_str digits = {text->ptr, 0};
-    while (digits.len < text->len && assay_ascii_is_digit(text->ptr[digits.len]))
-        digits.len++;
-    *text = assay_str_from(*text, digits.len);
-    return digits;
-}
-
 static bool take_exponent(assay_str *text, int64_t *exponent)
 {
     bool negative = take_sign(text);
-    assay_str digits = take_digits(text);
+    assay_str digits = assay_str_take_digits(text);
     int64_t magnitude = 0;
     for (size_t i = 0; i < digits.len; i++)
         magnitude = ASSAY_MIN(magnitude * 10 + (digits.ptr[i] - '0'), MAX_EXPONENT);
@@ -71,8 +63,8 @@ static assay_number number_of(assay_arena *arena, bool negative, assay_str whole
 bool assay_number_parse(assay_arena *arena, assay_str text, assay_number *out)
 {
     bool negative = take_sign(&text);
-    assay_str whole = take_digits(&text);
-    assay_str fraction = take_char(&text, '.') ? take_digits(&text) : ASSAY_STR("");
+    assay_str whole = assay_str_take_digits(&text);
+    assay_str fraction = take_char(&text, '.') ? assay_str_take_digits(&text) : ASSAY_STR("");
     int64_t exponent = 0;
     if (whole.len + fraction.len == 0 ||
         (take_char(&text, 'e') && !take_exponent(&text, &exponent)) || text.len)
@@ -87,9 +79,9 @@ static assay_number round_to_digits(assay_arena *arena, double value, int digit_
     snprintf(spelling, sizeof spelling, "%.*e", digit_count - 1, value);
     assay_str text = assay_copy(arena, assay_str_of(spelling));
     bool negative = take_sign(&text);
-    assay_str whole = take_digits(&text);
+    assay_str whole = assay_str_take_digits(&text);
     text = assay_str_from(text, strcspn(text.ptr, "0123456789e"));
-    assay_str fraction = take_digits(&text);
+    assay_str fraction = assay_str_take_digits(&text);
     int64_t exponent;
     take_char(&text, 'e');
     take_exponent(&text, &exponent);
@@ -98,8 +90,30 @@ static assay_number round_to_digits(assay_arena *arena, double value, int digit_
     return number;
 }
 
+/* Up to 15 digits and their power of ten are exact doubles, so their quotient is what reading them
+ * would give. That settles what people type, many times faster than printing does. */
+static bool has_few_digits(assay_arena *arena, double value, assay_number *out)
+{
+    double power = 1;
+    for (int scale = 0; scale <= DBL_DIG && fabs(value) * power < 1e15; scale++) {
+        double scaled = rint(fabs(value) * power);
+        if (scaled / power == fabs(value)) {
+            assay_buf digits = {.arena = arena};
+            assay_buf_add_number(&digits, (uint64_t)scaled);
+            *out = number_of(arena, signbit(value), assay_buf_str(&digits), ASSAY_STR(""), -scale);
+            out->written_scale = scale;
+            return true;
+        }
+        power *= 10;
+    }
+    return false;
+}
+
 assay_number assay_number_of_double(assay_arena *arena, double value)
 {
+    assay_number few;
+    if (has_few_digits(arena, value, &few))
+        return few;
     for (int digit_count = DBL_DIG;; digit_count++) {
         assay_number number = round_to_digits(arena, value, digit_count);
         if (digit_count == DBL_DECIMAL_DIG || assay_number_to_double(arena, number) == value)

@@ -8,7 +8,7 @@
 enum {
     MAX_CONNECTIONS = 10000,
     IDLE_SECONDS = 120,
-    CONNECTION_BYTES = 64 << 10, /* For the headers, and a piece of the body. */
+    CONNECTION_BYTES = 32 << 10, /* For the headers and a piece of the body. Zeroed each call. */
     SWEEP_MS = 100,
 };
 

@@ -32,9 +32,13 @@ static void keep(void *arena, void *memory)
     (void)memory;
 }
 
+/* Most pieces are one mark of punctuation. */
 static void print(void *out, const char *text, size_t length)
 {
-    assay_buf_add(out, (assay_str){text, length});
+    if (length == 1)
+        assay_buf_add_char(out, *text);
+    else
+        assay_buf_add(out, (assay_str){text, length});
 }
 
 static void start(writer *w, assay_arena *arena, size_t expected_bytes)
@@ -77,14 +81,15 @@ static void write_value(writer *w, const ProtobufCFieldDescriptor *field,
     }
 }
 
-/* protobuf-c writes the items of a repeated field together. */
+/* The items of a repeated field come together. */
 static void write_message(writer *w, const ProtobufCMessageDescriptor *type, assay_str bytes)
 {
     yajl_gen_map_open(w->yajl);
     assay_wire_field value;
     for (bool has_more = assay_wire_next(&bytes, &value); has_more;) {
-        const ProtobufCFieldDescriptor *field =
-            protobuf_c_message_descriptor_get_field(type, value.number);
+        const ProtobufCFieldDescriptor *field = type->fields;
+        while (field->id != value.number)
+            field++;
         char room[ASSAY_MAX_FIELD_NAME_BYTES];
         write_string(w, assay_json_name(field, room));
         bool is_list = field->label == PROTOBUF_C_LABEL_REPEATED;

@@ -80,12 +80,6 @@ ProtobufCMessage *assay_message_decode(assay_arena *arena, const ProtobufCMessag
     return message;
 }
 
-assay_str assay_message_encode(assay_arena *arena, const ProtobufCMessage *message)
-{
-    uint8_t *bytes = assay_alloc(arena, protobuf_c_message_get_packed_size(message));
-    return (assay_str){(const char *)bytes, protobuf_c_message_pack(message, bytes)};
-}
-
 void *assay_message_new(assay_arena *arena, const ProtobufCMessageDescriptor *type)
 {
     void *message = assay_alloc(arena, type->sizeof_message);

@@ -17,8 +17,8 @@ from bench.workloads import Workload
 METHOD = "/ingestion.v1.IngestionService/ValidateTransform"
 GRPC, CONNECT_PROTO, CONNECT_JSON = "application/grpc", "application/proto", "application/json"
 
-ROUNDS = 5
-ROUND_SECONDS = 0.5
+ROUNDS = 11
+ROUND_SECONDS = 0.3
 BUSY = 64  # Calls in flight.
 UNLIMITED = 10**9
 
