@@ -39,6 +39,6 @@ tests/bench/peer/build.sh
 
 cmake --preset debug -B build/tidy -DASSAY_BENCH=ON --log-level=WARNING >/dev/null
 cmake --build build/tidy --target assay_protos
-git ls-files -z '*.c' | xargs -0 -n4 -P"$(nproc)" clang-tidy -p build/tidy --quiet 2>&1 |
+git ls-files -z '*.c' | xargs -0 -n1 -P"$(nproc)" clang-tidy -p build/tidy --quiet 2>&1 |
     { grep --invert-match 'warnings\? generated' || true; }
 echo "The linters found nothing."

@@ -81,11 +81,11 @@ enum {
 typedef struct {
     assay_str name;
     const char *label;
-    assay_op op;
     assay_param params[ASSAY_MAX_PARAMS]; /* Up to the first without a name. */
-    assay_kind returns;                   /* ASSAY_NO_KIND for the type of the values. */
-    bool same_type;                       /* The values share a type, or widen to one. */
-    bool takes_any_numbers;               /* An int64 may meet a float, at the cost of digits. */
+    assay_op op;
+    assay_kind returns;     /* ASSAY_NO_KIND for the type of the values. */
+    bool same_type;         /* The values share a type, or widen to one. */
+    bool takes_any_numbers; /* An int64 may meet a float, at the cost of digits. */
 
     /* For visual editors. The strings may be NULL. */
     bool is_condition;

@@ -5,7 +5,7 @@ typedef struct {
     assay_arena *arena;
     uint32_t first_id; /* The columns of one output have consecutive ids, the scan's first. */
     size_t word_count;
-    ASSAY_VEC(uint64_t *) sets; /* By id. NULL for a scanned column, which is its own origin. */
+    uint64_t **sets; /* By id. NULL for a scanned column, which is its own origin. */
 } tracer;
 
 static void add_set(const tracer *t, uint64_t *set, const uint64_t *more)
@@ -20,7 +20,7 @@ static void add_column(const tracer *t, uint64_t *set, const assay_plan_column *
     if (column->source)
         set[index / 64] |= 1ULL << index % 64;
     else
-        add_set(t, set, t->sets.items[index]);
+        add_set(t, set, t->sets[index]);
 }
 
 static void add_expr(const tracer *t, uint64_t *set, const assay_expr *expr)
@@ -36,10 +36,8 @@ static void trace_node(tracer *t, const assay_plan_node *node)
     const assay_expr *condition = NULL; /* A node's columns often share one. */
     uint64_t *of_condition = NULL;
     ASSAY_EACH (column, node->columns) {
-        uint64_t *set = column->source ? NULL : ASSAY_NEW_ARRAY(t->arena, uint64_t, t->word_count);
-        ASSAY_PUSH(t->arena, t->sets, set);
-        if (!set)
-            continue;
+        uint64_t *set = ASSAY_NEW_ARRAY(t->arena, uint64_t, t->word_count);
+        t->sets[column->id - t->first_id] = set;
         add_expr(t, set, column->value);
         if (column->otherwise)
             add_column(t, set, column->otherwise);
@@ -58,14 +56,17 @@ assay_origins *assay_lineage(assay_arena *arena, const assay_output *output)
 {
     ASSAY_VEC(const assay_plan_node *) nodes = {0};
     const assay_plan_node *scan = output->node;
-    for (; scan->input; scan = scan->input)
+    size_t computed_count = 0;
+    for (; scan->input; scan = scan->input) {
         ASSAY_PUSH(arena, nodes, scan);
+        computed_count += scan->columns.count;
+    }
     assay_origins *all = ASSAY_NEW_ARRAY(arena, assay_origins, output->columns.count);
     if (scan->columns.count == 0)
         return all;
 
-    tracer t = {arena, scan->columns.items->id, (scan->columns.count + 63) / 64, {0}};
-    trace_node(&t, scan);
+    tracer t = {arena, scan->columns.items->id, (scan->columns.count + 63) / 64,
+                ASSAY_NEW_ARRAY(arena, uint64_t *, scan->columns.count + computed_count)};
     while (nodes.count)
         trace_node(&t, nodes.items[--nodes.count]);
 

@@ -98,8 +98,7 @@ START_TEST(a_repeated_key_is_one_issue_that_locates_both)
 {
     static const char *const texts[] = {
         "version: 1\nresources: {t: {steps: [{compute: {mail: 1, mail: 2}}]}}",
-        "{\"version\": 1, \"resources\": {\"t\": {\"steps\": [{\"compute\": {\"mail\": 1, "
-        "\"mail\": 2}}]}}}",
+        "{\"version\":1, \"resources\":{\"t\":{\"steps\":[{\"compute\":{\"a\":1, \"a\":2}}]}}}",
         "version: 1\nresources: {t: {steps: [{drop: [s]}]}}\nversion: 1",
     };
     const assay_definition *d = check_text(arena, texts[_i], NULL);
