@@ -89,8 +89,8 @@ typedef struct {
 
     /* For visual editors. The strings may be NULL. */
     bool is_condition;
-    const char *symbol, *add_label, *join;
     bool has_strict_symbol; /* Under other rules, another function has it. */
+    const char *symbol, *add_label, *join;
 
     const char *example; /* In YAML, over the columns that the reference page lists. */
 } assay_function;

@@ -1,0 +1,13 @@
+/* The names of dialects. */
+#include "core/sql/dialect.h"
+
+const char *const assay_dialect_names[ASSAY_DIALECT_COUNT] = {"duckdb", "postgres", "trino"};
+const char *const assay_dialect_titles[ASSAY_DIALECT_COUNT] = {"DuckDB", "PostgreSQL", "Trino"};
+
+assay_dialect assay_dialect_named(assay_str name)
+{
+    assay_dialect dialect = 0;
+    while (dialect < ASSAY_DIALECT_COUNT && !assay_str_is(name, assay_dialect_names[dialect]))
+        dialect++;
+    return dialect;
+}

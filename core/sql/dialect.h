@@ -1,0 +1,21 @@
+/* The engines that Assay writes SQL for. */
+#ifndef ASSAY_DIALECT_H
+#define ASSAY_DIALECT_H
+
+#include "core/base/str.h"
+
+typedef enum {
+    ASSAY_DUCKDB,
+    ASSAY_POSTGRES,
+    ASSAY_TRINO,
+    ASSAY_DIALECT_COUNT
+} assay_dialect;
+
+/* As a request spells it, "postgres", and as a message does, "PostgreSQL". */
+extern const char *const assay_dialect_names[ASSAY_DIALECT_COUNT];
+extern const char *const assay_dialect_titles[ASSAY_DIALECT_COUNT];
+
+/* ASSAY_DIALECT_COUNT for an unknown name. */
+assay_dialect assay_dialect_named(assay_str name);
+
+#endif
