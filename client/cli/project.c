@@ -5,6 +5,7 @@
 #include "client/lib/transport.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char local_sources[] =
@@ -26,6 +27,21 @@ const char *assay_project_find(assay_cli *cli, const char *folder)
     return NULL;
 }
 
+/* The connection that is configured with this URL or path, whose declarations then apply. */
+static const assay_connection *connection_at(const assay_config *config, const char *source)
+{
+    const char *after_scheme = strstr(source, "://");
+    struct stat wanted, found;
+    ASSAY_EACH (connection, config->connections) {
+        const char *theirs = strstr(connection->location, "://");
+        if (after_scheme ? theirs && strcmp(after_scheme, theirs) == 0
+                         : stat(source, &wanted) == 0 && stat(connection->location, &found) == 0 &&
+                               wanted.st_dev == found.st_dev && wanted.st_ino == found.st_ino)
+            return connection;
+    }
+    return NULL;
+}
+
 /* Sets project->source, and adds a connection for it if it is a URL or a path. */
 static bool choose_source(assay_cli *cli, assay_project *project, assay_error *error)
 {
@@ -35,6 +51,12 @@ static bool choose_source(assay_cli *cli, assay_project *project, assay_error *e
     project->source = source;
     if (assay_config_find(project->config, assay_str_of(source)))
         return true;
+
+    const assay_connection *same = connection_at(project->config, source);
+    if (same) {
+        project->source = (char *)same->id;
+        return true;
+    }
 
     bool is_url = strstr(source, "://");
     if (!project->is_remote && (is_url || access(source, F_OK) == 0)) {

@@ -6,7 +6,7 @@
     "empty text; only nulls give null."
 
 const assay_operation assay_operations[ASSAY_OP_COUNT] = {
-    [ASSAY_OP_LOWER] = {"Puts each letter in lower case, whatever the locale.", ASSAY_FORGETS},
+    [ASSAY_OP_LOWER] = {"Puts each letter in lower case, whatever the locale.", ASSAY_KEEPS},
     [ASSAY_OP_UPPER] = {"Puts each letter in upper case, whatever the locale.", ASSAY_KEEPS},
     [ASSAY_OP_TRIM] = {"Removes white space, Unicode's included, from both ends.", ASSAY_KEEPS},
     [ASSAY_OP_LENGTH] = {"Counts the code points in a string.", ASSAY_FORGETS},
@@ -63,7 +63,7 @@ const assay_operation assay_operations[ASSAY_OP_COUNT] = {
     [ASSAY_OP_STRIP_SUFFIX] = {"Removes a text from the end, once, if it is there.", ASSAY_KEEPS},
     [ASSAY_OP_ENUM_MAP] = {"Replaces whole values, by pairs of old and new. The first match wins, "
                            "and other values stay.",
-                           ASSAY_FORGETS},
+                           ASSAY_KEEPS},
     [ASSAY_OP_TO_STRING] = {"Writes a value as text.", ASSAY_KEEPS},
     [ASSAY_OP_TO_INT] = {"Makes an integer. A decimal's halves go away from zero, and true is 1.",
                          ASSAY_KEEPS},

@@ -44,8 +44,12 @@ bool assay_clocks_meet(const assay_meeting *meeting, assay_meaning *out)
         issue->fix = "Put each through to_utc with its own zone first.";
         return false;
     }
-    bool is_unknown = (a->is_parsed && !a->zone) || (b->is_parsed && !b->zone);
-    out->zone = is_unknown ? NULL : a->zone ? a->zone : b->zone;
+    /* What is unknown may be in the other's zone, but must not pass for UTC. */
+    bool is_text = left->type.kind == ASSAY_STRING;
+    bool is_unknown =
+        (!a->zone && (a->is_parsed || is_text)) || (!b->zone && (b->is_parsed || is_text));
+    const char *zone = a->zone ? a->zone : b->zone;
+    out->zone = is_unknown && zone == assay_utc ? NULL : zone;
     out->is_parsed = a->is_parsed || b->is_parsed;
     return true;
 }
@@ -75,6 +79,6 @@ bool assay_clock_move(assay_guard *guard, const assay_expr *call)
     ASSAY_REPORT(guard->diag, ASSAY_RESOLUTION_ERROR, call,
                  "to_utc reads %s in %s, but its zone_in is %s",
                  assay_expr_label(guard->diag->arena, value), from->zone, value->meaning->zone)
-        ->detail = "One of the two is wrong, and nothing says which.";
+        ->detail = "Both must name the source's clock, and by the same name.";
     return false;
 }

@@ -38,7 +38,7 @@ static assay_issue *refuse(const declarer *d, assay_code code, assay_facet facet
 
 static bool currencies_differ(const assay_meaning *known, const assay_meaning *stated)
 {
-    if (!*known->currency && !known->currency_column)
+    if (!*known->currency && (!known->currency_column || known->currency_column->is_gone))
         return false;
     if (stated->currency_column)
         return stated->currency_column != known->currency_column;

@@ -13,7 +13,8 @@ const char *assay_facet_describe(assay_arena *arena, assay_facet facet,
             return meaning->currency;
         if (!meaning->currency_column)
             return "no declared currency";
-        return assay_format(arena, "the currency in %s",
+        return assay_format(arena, "the currency %sin %s",
+                            meaning->currency_column->is_gone ? "that was " : "",
                             assay_quote(arena, meaning->currency_column->name));
     case ASSAY_FACET_BASIS:
         if (meaning->basis)

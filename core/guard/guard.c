@@ -33,6 +33,12 @@ static const assay_meaning *meet_literal(const assay_meeting *m)
     return result(m->guard, is_sound, &out);
 }
 
+static bool is_same_money(const assay_meaning *a, const assay_meaning *b)
+{
+    return a->unit == b->unit && a->basis == b->basis && a->currency_column == b->currency_column &&
+           strcmp(a->currency, b->currency) == 0;
+}
+
 static const assay_meaning *meet(const assay_meeting *m)
 {
     const assay_meaning *a = m->left->meaning, *b = m->right->meaning;
@@ -48,7 +54,7 @@ static const assay_meaning *meet(const assay_meeting *m)
     if (assay_kinds_have(ASSAY_NUMBERS, m->left->type.kind))
         is_sound = assay_money_meet(m, &out);
     else if (a->unit || b->unit) /* Text may mix amounts, since it can say what each is. */
-        return a == b ? a : &assay_undeclared;
+        return is_same_money(a, b) ? a : &assay_undeclared;
     else
         is_sound = assay_clocks_meet(m, &out);
     out.is_product = m->how == ASSAY_PRODUCT || m->how == ASSAY_QUOTIENT ||
@@ -76,17 +82,28 @@ static const assay_meaning *compare(assay_guard *guard, const assay_expr *call)
     return call->function->op == ASSAY_OP_NULLIF ? first->meaning : &assay_undeclared;
 }
 
-static const assay_meaning *choose(assay_guard *guard, const assay_expr *call)
+/* A branch in one currency is tied to the other's column too, if the condition says that they
+ * agree. */
+static assay_expr branch(assay_guard *guard, const assay_expr *call, bool is_true)
 {
     const assay_expr *args = call->args.items;
-    size_t first = call->function->op == ASSAY_OP_IF;
-    assay_expr so_far = args[first]; /* Goes by the name of the first that is declared. */
-    if (first) {
-        size_t mark = assay_guard_assume(guard, args);
-        so_far.meaning = assay_guard_tie(guard, so_far.meaning, args[2].meaning->currency_column);
-        assay_guard_forget(guard, mark);
+    assay_expr taken = args[is_true ? 1 : 2];
+    size_t mark = assay_guard_assume(guard, args, is_true);
+    taken.meaning =
+        assay_guard_tie(guard, taken.meaning, args[is_true ? 2 : 1].meaning->currency_column);
+    assay_guard_forget(guard, mark);
+    return taken;
+}
+
+static const assay_meaning *choose(assay_guard *guard, const assay_expr *call)
+{
+    if (call->function->op == ASSAY_OP_IF) {
+        assay_expr then = branch(guard, call, true), otherwise = branch(guard, call, false);
+        return meet(&(assay_meeting){guard, call, &then, &otherwise, ASSAY_CHOICE});
     }
-    for (size_t i = first + 1; i < call->args.count; i++) {
+    const assay_expr *args = call->args.items;
+    assay_expr so_far = args[0]; /* Goes by the name of the first that is declared. */
+    for (size_t i = 1; i < call->args.count; i++) {
         const assay_expr *next = &args[i];
         const assay_meaning *both =
             meet(&(assay_meeting){guard, call, &so_far, next, ASSAY_CHOICE});
@@ -158,12 +175,19 @@ static const assay_meaning *meaning_of_call(assay_guard *guard, const assay_expr
     return first->is_literal && call->args.count == 1 ? first : &assay_undeclared;
 }
 
+/* Assumes what its first argument must be, for another to matter. */
+static size_t assume_reached(assay_guard *guard, const assay_expr *call, size_t index)
+{
+    assay_op op = call->function->op;
+    if (index == 0 || (op != ASSAY_OP_IF && op != ASSAY_OP_AND && op != ASSAY_OP_OR))
+        return SIZE_MAX;
+    return assay_guard_assume(guard, call->args.items, op != ASSAY_OP_OR && index == 1);
+}
+
 void assay_guard_expr(assay_guard *guard, assay_expr *expr)
 {
-    bool is_if = assay_expr_is_call(expr, ASSAY_OP_IF);
     for (size_t i = 0; i < expr->args.count; i++) {
-        size_t mark = is_if && i == 1 ? assay_guard_assume(guard, expr->args.items)
-                                      : guard->pin_history.count;
+        size_t mark = assume_reached(guard, expr, i);
         assay_guard_expr(guard, &expr->args.items[i]);
         assay_guard_forget(guard, mark);
     }
@@ -174,29 +198,40 @@ void assay_guard_expr(assay_guard *guard, assay_expr *expr)
                             : &assay_literal_meaning;
 }
 
-/* The amount that a value is a conversion of, or NULL. */
-static const assay_expr *converted(const assay_expr *value)
+static bool converts(const assay_expr *expr)
 {
-    bool is_conversion = false;
-    while (value->kind == ASSAY_EXPR_CALL) {
-        assay_effect effect = assay_operations[value->function->op].effect;
-        if (effect != ASSAY_CONVERTS && effect != ASSAY_KEEPS)
-            break;
-        is_conversion |= effect == ASSAY_CONVERTS;
-        value = value->args.items;
-    }
-    return is_conversion ? value : NULL;
+    ASSAY_EACH (arg, expr->args)
+        if (converts(arg))
+            return true;
+    return assay_expr_is_call(expr, ASSAY_OP_CONVERT);
+}
+
+static bool reads(const assay_expr *expr, const assay_plan_column *column)
+{
+    ASSAY_EACH (arg, expr->args)
+        if (reads(arg, column))
+            return true;
+    return expr->kind == ASSAY_EXPR_COLUMN && expr->column == column;
 }
 
 /* A whole column may be overwritten with anything. But to convert another amount into one that has
  * a currency is to aim at that currency. */
 static bool misses_target(const assay_plan_column *column, const assay_plan_column *replaced)
 {
-    const assay_expr *amount =
-        replaced && *replaced->meaning->currency ? converted(column->value) : NULL;
-    return amount && !(amount->kind == ASSAY_EXPR_COLUMN && amount->column == replaced) &&
-           *column->meaning->currency &&
-           strcmp(column->meaning->currency, replaced->meaning->currency) != 0;
+    return replaced && *replaced->meaning->currency && *column->meaning->currency &&
+           strcmp(column->meaning->currency, replaced->meaning->currency) != 0 &&
+           converts(column->value) && !reads(column->value, replaced);
+}
+
+/* What a column means in the rows that a condition leaves as they are. */
+static const assay_meaning *meaning_elsewhere(assay_guard *guard, const assay_plan_column *column,
+                                              const assay_expr *condition)
+{
+    size_t mark = assay_guard_assume(guard, condition, false);
+    const assay_meaning *meaning =
+        guard->pin_history.count > mark ? assay_guard_meaning_of(guard, column) : column->meaning;
+    assay_guard_forget(guard, mark);
+    return meaning;
 }
 
 void assay_guard_column(assay_guard *guard, assay_plan_column *column,
@@ -215,6 +250,7 @@ void assay_guard_column(assay_guard *guard, assay_plan_column *column,
     written.meaning = assay_guard_tie(guard, value->meaning, old.meaning->currency_column);
     assay_meeting meeting = {guard, value, &old, &written, ASSAY_OVERWRITE};
     if (column->otherwise) {
+        old.meaning = meaning_elsewhere(guard, replaced, column->condition);
         column->meaning = meet(&meeting);
     } else {
         assay_meeting_refuse(&meeting, ASSAY_FACET_CURRENCY)->fix =

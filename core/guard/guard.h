@@ -26,8 +26,9 @@ typedef struct {
 /* Gives a meaning to each part of `expr` that has a type. */
 void assay_guard_expr(assay_guard *guard, assay_expr *expr);
 
-/* From here on only rows that meet the condition count, until the result is given to forget. */
-size_t assay_guard_assume(assay_guard *guard, const assay_expr *condition);
+/* From here on only rows count in which the condition is true, or false, until the result is given
+ * to forget. */
+size_t assay_guard_assume(assay_guard *guard, const assay_expr *condition, bool is_true);
 void assay_guard_forget(assay_guard *guard, size_t mark);
 
 /* Gives a computed column its meaning, while its condition is assumed. `replaced` had its name

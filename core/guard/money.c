@@ -56,9 +56,10 @@ static bool meet_currencies(const assay_meeting *m, assay_meaning *out)
         issue->fix = currency_fix(m);
         return false;
     }
+    bool is_tied = a->currency_column == b->currency_column || varies_by_row(a) || varies_by_row(b);
     if (!has_currency(a) || !has_currency(b))
         a = b = has_currency(a) ? a : b;
-    out->currency_column = a->currency_column == b->currency_column ? a->currency_column : NULL;
+    out->currency_column = is_tied ? a->currency_column : NULL;
     if (strcmp(a->currency, b->currency) == 0)
         memcpy(out->currency, a->currency, sizeof out->currency);
     return true;
@@ -68,12 +69,10 @@ static const char *declare_fix(const assay_meeting *m, const char *what, bool is
 {
     assay_arena *arena = m->guard->diag->arena;
     const assay_expr *value = is_left ? m->left : m->right;
-    return assay_format(
-        arena,
-        value->kind == ASSAY_EXPR_COLUMN
-            ? "Declare the %s of %s."
-            : "Declare the %s of what %s reads, or make it a column and declare that.",
-        what, assay_expr_label(arena, value));
+    const char *label = assay_expr_label(arena, value);
+    return value->kind == ASSAY_EXPR_COLUMN
+               ? assay_format(arena, "Declare the %s of %s.", what, label)
+               : assay_format(arena, "Make %s a column, and declare its %s.", label, what);
 }
 
 /* A sum also refuses what is undeclared, since that is where a wrong guess goes unseen. */
@@ -117,8 +116,9 @@ static bool meet_bases(const assay_meeting *m, assay_meaning *out)
         issue->detail = is_additive(m) ? "Only net plus tax, which is gross, and gross minus tax, "
                                          "which is net, have a basis."
                                        : "One column would hold several tax bases.";
-        issue->fix =
-            "Multiply or divide one by its tax rate, and declare the tax_basis of the result.";
+        if (a != ASSAY_TAX && b != ASSAY_TAX && m->how != ASSAY_DIFFERENCE)
+            issue->fix =
+                "Multiply or divide one by its tax rate, and declare the tax_basis of the result.";
     } else {
         issue->detail = "One may include tax and the other not.";
         issue->fix = declare_fix(m, "tax_basis", !a);
@@ -181,9 +181,13 @@ static bool check_source_currency(assay_guard *guard, const assay_expr *call)
         ASSAY_REPORT(guard->diag, ASSAY_CURRENCY_MISMATCH, call, "cannot convert %s (%s) from %s",
                      label, assay_facet_describe(arena, ASSAY_FACET_CURRENCY, held), claim);
     issue->detail = "It would get the rate of another currency.";
-    issue->fix = *held->currency ? assay_format(arena, "Convert it from %s.", held->currency)
-                                 : assay_format(arena, "Convert it from {col: %s}.",
-                                                assay_quote(arena, held->currency_column->name));
+    if (varies_by_row(held) && held->currency_column->is_gone)
+        issue->fix = "Convert it before that column changes, or declare its currency again.";
+    else
+        issue->fix = *held->currency
+                         ? assay_format(arena, "Convert it from %s.", held->currency)
+                         : assay_format(arena, "Convert it from {col: %s}.",
+                                        assay_quote(arena, held->currency_column->name));
     return false;
 }
 

@@ -2,10 +2,15 @@
  * are in that currency. */
 #include "core/guard/rules.h"
 
+static bool cleans_codes(assay_op op)
+{
+    return op == ASSAY_OP_TRIM || op == ASSAY_OP_UPPER || op == ASSAY_OP_ENUM_MAP ||
+           op == ASSAY_OP_NULLIF || op == ASSAY_OP_COALESCE;
+}
+
 const assay_plan_column *assay_guard_original(const assay_expr *value)
 {
-    while (assay_expr_is_call(value, ASSAY_OP_TRIM) || assay_expr_is_call(value, ASSAY_OP_UPPER) ||
-           assay_expr_is_call(value, ASSAY_OP_LOWER))
+    while (value->kind == ASSAY_EXPR_CALL && cleans_codes(value->function->op))
         value = value->args.items;
     if (value->kind != ASSAY_EXPR_COLUMN || !assay_expr_is_typed(value))
         return NULL;
@@ -29,17 +34,20 @@ static void pin(assay_guard *guard, const assay_expr *codes, const assay_expr *c
     ASSAY_PUSH(arena, guard->pin_history, (struct assay_pin){key_of(column), before});
 }
 
-size_t assay_guard_assume(assay_guard *guard, const assay_expr *condition)
+size_t assay_guard_assume(assay_guard *guard, const assay_expr *condition, bool is_true)
 {
     size_t mark = guard->pin_history.count;
     const assay_expr *args = condition->args.items;
-    if (!assay_expr_is_typed(condition) || condition->args.count != 2)
+    if (!assay_expr_is_typed(condition) || condition->kind != ASSAY_EXPR_CALL)
         return mark;
-    if (assay_expr_is_call(condition, ASSAY_OP_AND)) {
-        assay_guard_assume(guard, &args[0]);
-        assay_guard_assume(guard, &args[1]);
-    } else if (assay_expr_is_call(condition, ASSAY_OP_EQ) ||
-               assay_expr_is_call(condition, ASSAY_OP_IN)) {
+    assay_op op = condition->function->op;
+    bool is_equality = op == ASSAY_OP_EQ || (op == ASSAY_OP_IN && condition->args.count == 2);
+    if (op == ASSAY_OP_NOT) {
+        assay_guard_assume(guard, args, !is_true);
+    } else if (op == (is_true ? ASSAY_OP_AND : ASSAY_OP_OR)) {
+        assay_guard_assume(guard, &args[0], is_true);
+        assay_guard_assume(guard, &args[1], is_true);
+    } else if (is_true ? is_equality : op == ASSAY_OP_NEQ) {
         pin(guard, &args[0], &args[1]);
         pin(guard, &args[1], &args[0]);
     }

@@ -50,7 +50,8 @@ bool assay_money_convert(assay_guard *guard, const assay_expr *call, assay_meani
 bool assay_clock_parse(assay_guard *guard, const assay_expr *call, assay_meaning *out);
 bool assay_clock_move(assay_guard *guard, const assay_expr *call);
 
-/* The column that a value is a copy of, but for letter case and spaces. NULL if there is none. */
+/* The column of codes that a value is a copy of, perhaps cleaned or filled in. NULL if there is
+ * none. */
 const assay_plan_column *assay_guard_original(const assay_expr *value);
 
 /* `meaning`, tied to a column of currencies as well if that is known to hold its code. Accepts

@@ -47,6 +47,9 @@ static void adapt_to_number(assay_arena *arena, assay_expr *literal)
     token->kind = ASSAY_NODE_NUMBER;
     literal->token = token;
     literal->type = type_of_number(arena, ASSAY_WIDENING, literal);
+    assay_type written = assay_type_of_digits(assay_literal_digits(arena, literal));
+    if (written.scale) /* Unlike a number in a Struct, a string has kept its point. */
+        literal->type = written;
 }
 
 void assay_literal_adapt(assay_arena *arena, assay_expr *literal, assay_kind beside)

@@ -23,8 +23,9 @@ struct assay_plan_column {
     /* These follow the definition as it is checked, step by step. */
     assay_str name;
     const assay_meaning *meaning;
+    bool is_gone;                      /* Dropped, or overwritten with something else. */
     assay_str canonical;               /* The field that it was declared to be. May be empty. */
-    const assay_plan_column *original; /* That it copies, but for case and spaces. May be NULL. */
+    const assay_plan_column *original; /* Of which it is a copy, perhaps cleaned. May be NULL. */
 };
 
 typedef enum {

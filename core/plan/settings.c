@@ -11,6 +11,10 @@
 /* Those that every engine reads alike. */
 #define DIRECTIVES "YmdHMS"
 
+enum {
+    MAX_INDEX_DIGITS = 9
+};
+
 typedef struct {
     assay_diag *diag;
     assay_arena *arena;
@@ -147,7 +151,7 @@ static bool check_format(const checker *c)
             return refuse_directive(c, rest, letter);
         seen |= 1U << (letter - letters);
     }
-    return seen || refuse_choice(c, "a format such as \"%d.%m.%Y\"");
+    return memchr(format.ptr, '%', format.len) || refuse_choice(c, "a format such as \"%d.%m.%Y\"");
 }
 
 static bool is_name_character(char c)
@@ -159,7 +163,7 @@ static bool is_name_character(char c)
 static bool take_json_step(assay_str *path)
 {
     if (assay_str_take(path, '['))
-        return assay_str_take_digits(path).len && assay_str_take(path, ']');
+        return assay_str_take_digits(path).len - 1 < MAX_INDEX_DIGITS && assay_str_take(path, ']');
     size_t before = path->len;
     if (assay_str_take(path, '.'))
         while (path->len && is_name_character(path->ptr[0]))
@@ -184,10 +188,13 @@ static bool check_currency(const checker *c)
         return true;
     assay_issue *issue = refuse(c, "a code of three capitals");
     issue->detail = "Rates are matched to it as it is written.";
-    if (!assay_suggest_currency(c->arena, issue, c->arg->token) &&
-        c->param->kind == ASSAY_ARG_SOURCE_CURRENCY)
-        issue->fix = assay_format(c->arena, "For a column of codes, write {col: %s}.",
-                                  assay_expr_label(c->arena, c->arg));
+    assay_suggest_currency(c->arena, issue, c->arg->token);
+    if (c->param->kind == ASSAY_ARG_SOURCE_CURRENCY) { /* "ccy" is as likely to be a column. */
+        issue->fix =
+            assay_format(c->arena, "Write a code such as EUR, or for a column of codes {col: %s}.",
+                         assay_expr_label(c->arena, c->arg));
+        issue->edit = (assay_remark){0};
+    }
     return false;
 }
 

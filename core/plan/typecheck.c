@@ -4,6 +4,7 @@
 #include "core/plan/literal.h"
 #include "core/plan/result.h"
 #include "core/plan/settings.h"
+#include "core/types/spelling.h"
 
 typedef struct {
     assay_diag *diag;
@@ -39,7 +40,8 @@ static const assay_expr *find_leader(const checker *c)
             continue;
         if (!assay_expr_is_literal(arg))
             return arg;
-        if (!literal || literal->type.kind == ASSAY_STRING)
+        if (!literal || literal->type.kind == ASSAY_STRING ||
+            (literal->type.kind == ASSAY_INT64 && assay_kinds_have(ASSAY_NUMBERS, arg->type.kind)))
             literal = arg;
     }
     return c->call->function->op == ASSAY_OP_IF ? literal : NULL;
@@ -86,8 +88,13 @@ static void explain_bare_string(const checker *c, assay_issue *issue, const assa
 {
     if (!assay_expr_is_literal(arg) || arg->type.kind != ASSAY_STRING)
         return;
-    issue->detail = "A bare string is text, not a column.";
-    issue->fix = assay_format(c->arena, "For a column, write {col: %s}.", label_of(c, arg));
+    bool is_date = assay_spelling_of_moment(arg->token->text) == ASSAY_DATE;
+    issue->detail = is_date ? NULL : "A bare string is text, not a column.";
+    issue->fix =
+        assay_format(c->arena,
+                     is_date ? "For a fixed date, write {parse_date: [%s, " ASSAY_ISO8601 "]}."
+                             : "For a column, write {col: %s}.",
+                     label_of(c, arg));
 }
 
 /* Says how a string could become what it stands beside, or what the parameter takes. */
@@ -100,7 +107,7 @@ static void explain_string(const checker *c, assay_issue *issue, const assay_exp
     } families[] = {
         {ASSAY_NUMBERS, "12.50", "to_decimal or to_int"},
         {ASSAY_DATES, "2030-01-31, 2030-01-31T09:30:00 or 2030-01-31T09:30:00Z",
-         "parse_date or parse_ts"},
+         "parse_ts or parse_date"},
         {ASSAY_ONLY(ASSAY_TIME), "09:30:00", NULL},
         {ASSAY_ONLY(ASSAY_UUID), "123e4567-e89b-12d3-a456-426614174000", NULL},
     };
@@ -112,6 +119,8 @@ static void explain_string(const checker *c, assay_issue *issue, const assay_exp
         if (assay_expr_is_literal(arg))
             issue->fix = assay_format(c->arena, "Write it like %s, or for a column {col: %s}.",
                                       families[i].spelling, label_of(c, arg));
+        else if (c->call->function->op == ASSAY_OP_TO_UTC)
+            issue->fix = "Read it with parse_ts first.";
         else if (families[i].parser)
             issue->fix = assay_format(c->arena, "Read it with %s first.", families[i].parser);
     }
@@ -131,7 +140,7 @@ static void report_domain(const checker *c, const assay_param *param, const assa
         ASSAY_REPORT(c->diag, ASSAY_TYPE_CHECK_ERROR, arg, "%s takes %s, but %s is %s",
                      assay_settings_name(c->arena, c->call, param), domain->phrase,
                      label_of(c, arg), type_of(c, arg));
-    if (!assay_param_is_literal(param))
+    if (c->call->function->same_type ? !assay_param_is_literal(param) : !assay_expr_is_literal(arg))
         explain_string(c, issue, arg, domain->kinds[0]);
     if (domain->kinds[0] == ASSAY_DECIMAL && assay_kinds_have(ASSAY_NUMBERS, arg->type.kind))
         issue->fix = "Cast it with to_decimal first.";

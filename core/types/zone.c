@@ -25,6 +25,8 @@ static int compare(const void *name, const void *zone)
 static assay_closest closest_zone(assay_str name)
 {
     assay_closest closest = assay_closest_to(name);
+    if (!memchr(name.ptr, '/', name.len))
+        closest.distance = 0; /* One letter turns PST into EST, which is hours away. */
     for (size_t i = 0; i < ZONE_COUNT; i++) {
         const char *slash = strrchr(assay_zones[i], '/');
         assay_closest_offer(&closest, assay_str_of(assay_zones[i]));

@@ -60,7 +60,7 @@ void assay_config_free(assay_config *config);
 bool assay_config_load(assay_config *config, const char *path, assay_error *error);
 
 /* Whether the catalog has every canonical field that a connection names. Fails in the same way.
- * `catalog` may be NULL. */
+ * `catalog` may be NULL. From any thread. */
 bool assay_config_check(const assay_config *config, const assay_catalog *catalog,
                         assay_error *error);
 

@@ -15,8 +15,7 @@ enum {
 };
 
 struct assay_keeper {
-    const char *path;
-    FILE *log;
+    const assay_config *config;
     uv_thread_t thread;
     assay_stamp read, seen; /* The file when it was last read, and at the last poll. */
 
@@ -27,7 +26,7 @@ struct assay_keeper {
 };
 
 typedef struct {
-    const char *path;
+    const assay_config *config;
     assay_arena *arena;
     assay_edition *edition;
     assay_error error;
@@ -36,19 +35,22 @@ typedef struct {
 static void read_catalog(void *context)
 {
     loader *l = context;
+    const char *path = l->config->catalog;
     assay_str text;
     assay_diag diag = {.arena = l->arena};
     l->edition = ASSAY_NEW(l->arena, assay_edition);
     *l->edition = (assay_edition){.arena = l->arena, .references = 1};
-    int failure = assay_file_read(l->arena, l->path, ASSAY_MAX_BYTES, &text);
-    const assay_node *root = failure ? NULL : assay_read_text(&diag, assay_str_of(l->path), text);
+    int failure = assay_file_read(l->arena, path, ASSAY_MAX_BYTES, &text);
+    const assay_node *root = failure ? NULL : assay_read_text(&diag, assay_str_of(path), text);
     if (root)
         l->edition->catalog = assay_catalog_parse(&diag, root);
     if (failure)
-        assay_fail(&l->error, ASSAY_E_INVALID_ARGUMENT, "cannot read %s: %s", l->path,
+        assay_fail(&l->error, ASSAY_E_INVALID_ARGUMENT, "cannot read %s: %s", path,
                    strerror(failure));
     else if (diag.issues.count)
-        assay_fail_with_issues(&l->error, ASSAY_E_INVALID_ARGUMENT, l->path, text, &diag);
+        assay_fail_with_issues(&l->error, ASSAY_E_INVALID_ARGUMENT, path, text, &diag);
+    else
+        assay_config_check(l->config, l->edition->catalog, &l->error);
     if (l->error.code)
         l->edition->warning =
             assay_format(l->arena, "the catalog is broken, so its last good version is in use:\n%s",
@@ -58,8 +60,8 @@ static void read_catalog(void *context)
 /* NULL only if there is no memory. */
 static assay_edition *load(assay_keeper *keeper, assay_error *error)
 {
-    loader l = {.path = keeper->path, .arena = assay_arena_new(ASSAY_MAX_MEMORY)};
-    assay_stamp_take(keeper->path, &keeper->read);
+    loader l = {.config = keeper->config, .arena = assay_arena_new(ASSAY_MAX_MEMORY)};
+    assay_stamp_take(keeper->config->catalog, &keeper->read);
     if (l.arena && assay_arena_try(l.arena, read_catalog, &l) == ASSAY_OK) {
         *error = l.error;
         return l.edition;
@@ -93,10 +95,10 @@ static void reload(assay_keeper *keeper, bool is_news)
     uv_mutex_unlock(&keeper->lock);
     assay_edition_release(old);
 
-    if (keeper->log && is_news && new->warning)
-        fprintf(keeper->log, "%s\n", new->warning);
-    else if (keeper->log && is_news)
-        fprintf(keeper->log, "reloaded the catalog %s\n", keeper->path);
+    if (keeper->config->log && is_news && new->warning)
+        fprintf(keeper->config->log, "%s\n", new->warning);
+    else if (keeper->config->log && is_news)
+        fprintf(keeper->config->log, "reloaded the catalog %s\n", keeper->config->catalog);
 }
 
 /* A change counts once two polls agree, since half of a file being written may well be valid. A
@@ -104,7 +106,7 @@ static void reload(assay_keeper *keeper, bool is_news)
 static void poll_file(assay_keeper *keeper)
 {
     assay_stamp before = keeper->seen;
-    assay_stamp_take(keeper->path, &keeper->seen);
+    assay_stamp_take(keeper->config->catalog, &keeper->seen);
     bool has_changed = !assay_stamp_equal(&keeper->read, &keeper->seen);
     if (assay_stamp_equal(&before, &keeper->seen) &&
         (has_changed || (!keeper->read.is_settled && keeper->seen.is_settled)))
@@ -139,14 +141,14 @@ static void destroy(assay_keeper *keeper)
     free(keeper);
 }
 
-assay_keeper *assay_keeper_new(const char *path, FILE *log, assay_error *error)
+assay_keeper *assay_keeper_new(const assay_config *config, assay_error *error)
 {
     assay_keeper *keeper = malloc(sizeof *keeper);
     if (!keeper) {
         assay_fail_memory(error);
         return NULL;
     }
-    *keeper = (assay_keeper){.path = path, .log = log};
+    *keeper = (assay_keeper){.config = config};
     uv_mutex_init(&keeper->lock);
     uv_cond_init(&keeper->has_news);
     keeper->edition = load(keeper, error);

@@ -2,11 +2,9 @@
 #ifndef ASSAY_KEEPER_H
 #define ASSAY_KEEPER_H
 
-#include "core/catalog/catalog.h"
-#include "server/base/error.h"
+#include "server/config/config.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 
 /* The catalog as of one reading. Immutable and counted. */
 typedef struct assay_edition {
@@ -20,9 +18,9 @@ typedef struct assay_edition {
 
 typedef struct assay_keeper assay_keeper;
 
-/* Reads the file, and starts a thread that watches it. Reloads are told to `log`, unless that is
- * NULL. Borrows both. NULL on failure. */
-assay_keeper *assay_keeper_new(const char *path, FILE *log, assay_error *error);
+/* Reads the configuration's catalog, and starts a thread that watches it. A catalog that lacks a
+ * field which a connection names counts as broken. Borrows `config`. NULL on failure. */
+assay_keeper *assay_keeper_new(const assay_config *config, assay_error *error);
 
 /* From any thread. The caller owns one reference. */
 assay_edition *assay_keeper_take(assay_keeper *keeper);

@@ -267,13 +267,14 @@ bool assay_config_load(assay_config *config, const char *path, assay_error *erro
 typedef struct {
     const assay_config *config;
     const assay_catalog *catalog;
+    assay_arena *arena;
     assay_error *error;
 } linker;
 
 static void find_canonical_fields(void *context)
 {
     const linker *l = context;
-    assay_diag diag = {.arena = l->config->arena};
+    assay_diag diag = {.arena = l->arena};
     ASSAY_EACH (connection, l->config->connections)
         ASSAY_EACH (resource, connection->declarations.resources)
             ASSAY_EACH (column, (*resource)->columns)
@@ -289,8 +290,9 @@ bool assay_config_check(const assay_config *config, const assay_catalog *catalog
                         assay_error *error)
 {
     error->code = ASSAY_E_NONE;
-    if (assay_arena_try(config->arena, find_canonical_fields, &(linker){config, catalog, error}) !=
-        ASSAY_OK)
-        return assay_fail_memory(error);
+    linker l = {config, catalog, assay_arena_new(ASSAY_MAX_MEMORY), error};
+    if (!l.arena || assay_arena_try(l.arena, find_canonical_fields, &l) != ASSAY_OK)
+        assay_fail_memory(error);
+    assay_arena_free(l.arena);
     return !error->code;
 }

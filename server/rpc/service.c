@@ -8,11 +8,8 @@ static bool open_catalog(assay_service *service, assay_error *error)
     const assay_config *config = service->config;
     if (!config->catalog)
         return assay_config_check(config, NULL, error);
-    service->keeper = assay_keeper_new(config->catalog, config->log, error);
-    assay_edition *edition = service->keeper ? assay_keeper_take(service->keeper) : NULL;
-    bool ok = edition && assay_config_check(config, edition->catalog, error);
-    assay_edition_release(edition);
-    return ok;
+    service->keeper = assay_keeper_new(config, error);
+    return service->keeper;
 }
 
 static bool open_sources(assay_service *service, uv_loop_t *loop, assay_error *error)

@@ -2,13 +2,17 @@
  * the time it is needed. protobuf-c's two passes took up to half of a call. */
 #include "server/wire/message.h"
 
+#include <assert.h>
+
 enum {
     FIRST_BYTES = 2048,
-    HEADER_BYTES = 15, /* A tag and a varint, at the most. */
+    LARGE_BYTES = 4 << 20, /* From here on, measuring the message wastes less than guessing. */
+    HEADER_BYTES = 15,     /* A tag and a varint, at the most. */
 };
 
 typedef struct {
     assay_arena *arena;
+    const ProtobufCMessage *root;
     char *start, *at, *end; /* What is written is from `at` to `end`. */
 } writer;
 
@@ -22,6 +26,8 @@ static size_t length_of(const writer *w)
 static void grow(writer *w, size_t extra)
 {
     size_t length = length_of(w), capacity = 4 * length + extra;
+    if (length + extra > LARGE_BYTES)
+        capacity = protobuf_c_message_get_packed_size(w->root) + HEADER_BYTES;
     const char *old = w->at;
     w->start = assay_alloc(w->arena, capacity);
     w->end = w->start + capacity;
@@ -78,6 +84,7 @@ static inline bool is_set(const ProtobufCFieldDescriptor *field, const char *mes
     const void *value = message + field->offset;
     if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF)
         return *(const uint32_t *)(const void *)(message + field->quantifier_offset) == field->id;
+    assert(field->type == PROTOBUF_C_TYPE_INT32 || field->type >= PROTOBUF_C_TYPE_BOOL);
     if (field->type < PROTOBUF_C_TYPE_STRING)
         return *(const int32_t *)value;
     if (field->type == PROTOBUF_C_TYPE_STRING)
@@ -109,7 +116,7 @@ static void put_message(writer *w, const ProtobufCMessage *message)
 assay_str assay_message_encode(assay_arena *arena, const ProtobufCMessage *message)
 {
     char *room = assay_alloc(arena, FIRST_BYTES);
-    writer w = {arena, room, room + FIRST_BYTES, room + FIRST_BYTES};
+    writer w = {arena, message, room, room + FIRST_BYTES, room + FIRST_BYTES};
     put_message(&w, message);
     return (assay_str){w.at, length_of(&w)};
 }

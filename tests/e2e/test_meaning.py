@@ -208,6 +208,11 @@ def test_the_command_sends_the_local_ones(project, start, url, tmp_path_factory)
         assert result.stdout == assay("check", "-", stdin=text(COMPARE)).stdout
 
 
+def test_a_source_given_by_its_url_keeps_its_declarations(project, url):
+    project({"orders": MIXED})
+    assert "CurrencyMismatch" in assay("check", "-", "--source", url, stdin=text(COMPARE)).stdout
+
+
 def test_describe_catalog(project, start):
     project(None, catalog(fx_rates=RATES))
     reply = start().call("DescribeCatalog")
@@ -258,7 +263,12 @@ def test_sighup_reloads_a_file_that_seems_unchanged(project, start):
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [(catalog("usd"), "catalog.yaml:3:15: "), ("", "catalog.yaml:1:1: "), (None, "cannot read")],
+    [
+        (catalog("usd"), "catalog.yaml:3:15: "),
+        ("", "catalog.yaml:1:1: "),
+        (None, "cannot read"),
+        ("catalog_version: 1", "no canonical field"),
+    ],
 )
 def test_the_last_good_catalog_outlives_a_broken_edit(project, start, content, words):
     path = project({"orders": MIXED}) / "catalog.yaml"

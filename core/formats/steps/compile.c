@@ -36,6 +36,8 @@ static assay_expr reread(const compiler *c, assay_expr arg)
 {
     if (assay_expr_is_literal(&arg))
         assay_literal_type(c->arena, ASSAY_WIDENING, &arg);
+    else if (arg.kind == ASSAY_EXPR_COLUMN && arg.column->source)
+        arg.type = arg.column->source->type;
     return arg;
 }
 
@@ -169,6 +171,7 @@ static void compile_drop(compiler *c, assay_path *parent, const assay_step *step
         assay_binding *binding = assay_scope_resolve(&c->scope, &path, name);
         if (binding && may_change(c, &path, name, binding, "drop")) {
             binding->state = ASSAY_DROPPED;
+            binding->column->is_gone = true;
             binding->cause = name;
         }
     }
@@ -206,6 +209,8 @@ static bool keeps_type(compiler *c, assay_path *path, assay_step_entry *entry,
              assay_kinds_have(ASSAY_NUMBERS, trial.type.kind))
         issue->fix = assay_format(c->arena, "Round it with {to_decimal: [VALUE, %d, %d]}.",
                                   old->type.precision, old->type.scale);
+    else if (c->rules == ASSAY_WIDENING && assay_type_common(trial.type, old->type).kind)
+        issue->fix = "To let it widen, use if in place of \"where\".";
     return false;
 }
 
@@ -249,7 +254,7 @@ static void compile_compute(compiler *c, assay_path *parent, const assay_step *s
     }
 
     assay_plan_node *project = assay_plan_project(c->plan, c->node, count);
-    size_t mark = step->condition ? assay_guard_assume(c->guard, step->condition) : SIZE_MAX;
+    size_t mark = step->condition ? assay_guard_assume(c->guard, step->condition, true) : SIZE_MAX;
     for (size_t i = 0; i < count && applies; i++)
         changes[i].column =
             compile_entry(c, parent, step, &step->entries.items[i], changes[i].target, project);
@@ -258,12 +263,14 @@ static void compile_compute(compiler *c, assay_path *parent, const assay_step *s
 
     for (size_t i = 0; i < count; i++) {
         assay_binding *target = changes[i].target;
-        if (changes[i].column && is_bound(target))
+        if (changes[i].column && is_bound(target)) {
+            target->column->is_gone = changes[i].column->original != target->column;
             target->column = changes[i].column;
-        else if (changes[i].column)
+        } else if (changes[i].column) {
             assay_scope_append(&c->scope, target, changes[i].column);
-        else if (!is_bound(target))
+        } else if (!is_bound(target)) {
             target->state = ASSAY_FAILED;
+        }
     }
 }
 
@@ -300,7 +307,7 @@ static void compile_filter(compiler *c, assay_path *parent, const assay_step *st
     if (!compile_condition(c, &path, step->condition))
         return;
     c->node = assay_plan_filter(c->plan, c->node, step->condition);
-    assay_guard_assume(c->guard, step->condition);
+    assay_guard_assume(c->guard, step->condition, true);
 }
 
 void assay_steps_compile(assay_guard *guard, const assay_steps_resource *resource,
@@ -335,10 +342,17 @@ void assay_steps_compile(assay_guard *guard, const assay_steps_resource *resourc
     ASSAY_EACH (column, scan->columns)
         column->type = assay_steps_column_type(column->source, resource->version);
 
+    size_t first_issue = c.diag->issues.count;
     for (size_t i = 0; i < resource->steps.count; i++) {
         const assay_step *step = &resource->steps.items[i];
         assay_path path = assay_path_index(&root, ASSAY_STR("steps"), i);
         compile_step[step->kind](&c, &path, step);
+    }
+
+    for (size_t i = first_issue; c.rules == ASSAY_STRICT && i < c.diag->issues.count; i++) {
+        assay_issue *issue = c.diag->issues.items[i];
+        if (assay_codes[issue->code].is_guardrail && issue->fix)
+            issue->fix = assay_format(c.arena, "%s That may take version 2.", issue->fix);
     }
 
     assay_output output = {.name = resource->name->text, .node = c.node};
