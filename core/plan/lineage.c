@@ -3,7 +3,7 @@
 
 typedef struct {
     assay_arena *arena;
-    uint32_t first_id; /* The columns of one output have consecutive ids, the scan's first. */
+    uint32_t first_id;
     size_t word_count;
     uint64_t **sets; /* By id. NULL for a scanned column, which is its own origin. */
 } tracer;
@@ -65,7 +65,7 @@ assay_origins *assay_lineage(assay_arena *arena, const assay_output *output)
     if (scan->columns.count == 0)
         return all;
 
-    tracer t = {arena, scan->columns.items->id, (scan->columns.count + 63) / 64,
+    tracer t = {arena, scan->first_id, (scan->columns.count + 63) / 64,
                 ASSAY_NEW_ARRAY(arena, uint64_t *, scan->columns.count + computed_count)};
     while (nodes.count)
         trace_node(&t, nodes.items[--nodes.count]);

@@ -22,6 +22,7 @@ assay_plan_node *assay_plan_scan(assay_plan *plan, assay_str resource, const ass
 {
     assay_plan_node *scan = new_node(plan, ASSAY_PLAN_SCAN, schema->count);
     scan->resource = resource;
+    scan->first_id = plan->column_count;
     ASSAY_EACH (source, *schema)
         add_column(plan, scan, source->name, source->type)->source = source;
     return scan;

@@ -38,6 +38,7 @@ typedef struct assay_plan_node {
     assay_plan_node_kind kind;
     const struct assay_plan_node *input;
     assay_str resource;
+    uint32_t first_id; /* Of a scan. The columns of one output have consecutive ids from there. */
     const assay_expr *condition;
     struct {
         assay_plan_column *items;
@@ -47,6 +48,8 @@ typedef struct assay_plan_node {
 
 typedef struct {
     assay_str name;
+    assay_str path; /* With the span, where to report what concerns it as a whole. */
+    assay_span span;
     const assay_plan_node *node;
     ASSAY_VEC(const assay_plan_column *) columns;
 } assay_output;

@@ -21,6 +21,10 @@ typedef struct {
 
     /* If the resource has a short name and a qualified one, both. Otherwise they are empty. */
     assay_str names[2];
+    bool is_file; /* So a dot in its name sets off no schema. */
+
+    /* The name of the dialect that would run on it, or ran where it was saved. May be NULL. */
+    const char *engine;
 } assay_schema;
 
 #endif

@@ -2,7 +2,8 @@
 #include "core/types/spelling.h"
 
 enum {
-    MICROSECOND_DIGITS = 6
+    MICROSECOND_DIGITS = 6,
+    MAX_OFFSET_HOURS = 14,
 };
 
 /* Takes exactly `width` digits. Negative if they are not there, or spell more than `max`. */
@@ -48,10 +49,11 @@ static bool is_offset(assay_str text)
 {
     if (!assay_str_take(&text, '+') && !assay_str_take(&text, '-'))
         return assay_str_is(text, "Z");
-    if (take_field(&text, 2, 23) < 0)
+    int hours = take_field(&text, 2, MAX_OFFSET_HOURS);
+    if (hours < 0)
         return false;
     bool has_minutes = assay_str_take(&text, ':') || text.len;
-    return !has_minutes || (take_field(&text, 2, 59) >= 0 && !text.len);
+    return !has_minutes || (take_field(&text, 2, hours < MAX_OFFSET_HOURS ? 59 : 0) >= 0 && !text.len);
 }
 
 assay_kind assay_spelling_of_moment(assay_str text)

@@ -1,0 +1,84 @@
+/* From expressions to terms: what the files that spell the operations share. */
+#ifndef ASSAY_LOWER_H
+#define ASSAY_LOWER_H
+
+#include "core/sql/term.h"
+#include "core/types/widen.h"
+
+/* Spells a call. It lowers the arguments itself, since some are wanted only in some rows. */
+typedef assay_term *assay_lowering(assay_sql *sql, const assay_expr *call);
+
+/* operations.c */
+assay_term *assay_lower(assay_sql *sql, const assay_expr *expr);
+
+/* With exactly a type that the expression's own widens to. */
+assay_term *assay_lower_as(assay_sql *sql, const assay_expr *expr, assay_type type);
+assay_term *assay_widen(assay_sql *sql, assay_term *term, assay_type from, assay_type to);
+
+/* The first argument of a call that can fail. PostgreSQL works out a constant while it plans, even
+ * in a branch that no row takes, so there one is hidden in a subquery. */
+assay_term *assay_term_opaque(assay_sql *sql, assay_term *term);
+
+/* literals.c */
+assay_term *assay_lower_literal(assay_sql *sql, const assay_expr *literal);
+
+/* logic.c */
+assay_lowering assay_lower_comparison, assay_lower_in, assay_lower_nullif, assay_lower_connective,
+    assay_lower_coalesce, assay_lower_if;
+
+/* `value` where the condition holds, and else `otherwise`, which may be NULL. */
+assay_term *assay_lower_where(assay_sql *sql, assay_term *condition, const assay_expr *value,
+                              assay_type type, assay_term *otherwise);
+
+/* text.c */
+assay_lowering assay_lower_case, assay_lower_trim, assay_lower_replace, assay_lower_substring,
+    assay_lower_concat, assay_lower_regex, assay_lower_digest, assay_lower_split_part,
+    assay_lower_strip, assay_lower_enum_map, assay_lower_json_path;
+
+/* numbers.c */
+assay_lowering assay_lower_arithmetic, assay_lower_division, assay_lower_abs, assay_lower_whole,
+    assay_lower_round;
+
+/* The exact product of two decimals or integers. Its type is loose. */
+assay_term *assay_multiply(assay_sql *sql, assay_term *a, assay_digits of_a, assay_term *b, assay_digits of_b);
+
+/* show.c */
+assay_lowering assay_lower_to_string;
+assay_term *assay_show(assay_sql *sql, assay_term *term, assay_type type);
+
+/* casts.c */
+assay_lowering assay_lower_to_int, assay_lower_to_decimal, assay_lower_to_bool;
+assay_term *assay_float_to_decimal(assay_sql *sql, assay_term *term, assay_type type);
+
+/* Whether the whole of a text matches a pattern that all engines read alike. */
+assay_term *assay_matches(assay_sql *sql, assay_term *text, const char *pattern);
+
+/* `value`, which is null where `input` could not be read. Unless the step allows that, it fails
+ * there instead: always if `is_cast`, and otherwise in a run. `example` is the input as text. */
+assay_term *assay_check_loss(assay_sql *sql, assay_term *value, assay_type type, assay_term *input,
+                             assay_term *example, const char *loss, bool is_cast);
+
+/* parse.c */
+assay_lowering assay_lower_parse_ts, assay_lower_parse_date, assay_lower_to_date;
+
+/* Null unless it is ISO 8601 with no offset. */
+assay_term *assay_read_timestamp(assay_sql *sql, assay_term *text);
+
+/* clocks.c */
+assay_lowering assay_lower_to_utc, assay_lower_date_part, assay_lower_date_trunc,
+    assay_lower_date_add, assay_lower_date_diff;
+
+/* A date, timestamp or instant as a timestamp in UTC, and such a timestamp as an instant. */
+assay_term *assay_wall_of(assay_sql *sql, assay_term *term, assay_kind kind);
+assay_term *assay_instant_of(assay_sql *sql, assay_term *wall);
+
+/* rates.c */
+assay_lowering assay_lower_convert;
+
+/* The CTEs that conversions join to, each followed by a comma. */
+void assay_rates_write(assay_sql *sql, assay_buf *out);
+
+/* sql.c: a column of a table, in the engine's type for its logical one. */
+assay_term *assay_lower_scanned(assay_sql *sql, const assay_column *column, assay_type type);
+
+#endif

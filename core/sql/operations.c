@@ -1,0 +1,124 @@
+/* How each operation is spelt: by a template for each dialect, or by a function. */
+#include "core/sql/lower.h"
+
+static const struct {
+    assay_lowering *lower;
+    const char *sql[ASSAY_DIALECT_COUNT]; /* A later dialect has the first unless it has its own. */
+} operations[ASSAY_OP_COUNT] = {
+    [ASSAY_OP_LOWER] = {.lower = assay_lower_case},
+    [ASSAY_OP_UPPER] = {.lower = assay_lower_case},
+    [ASSAY_OP_TRIM] = {.lower = assay_lower_trim},
+    [ASSAY_OP_LENGTH] = {.sql = {"length($1)", "CAST(length($1) AS BIGINT)"}},
+    [ASSAY_OP_REPLACE] = {.lower = assay_lower_replace},
+    [ASSAY_OP_SUBSTRING] = {.lower = assay_lower_substring},
+    [ASSAY_OP_CONCAT] = {.lower = assay_lower_concat},
+    [ASSAY_OP_REGEX_MATCH] = {.lower = assay_lower_regex},
+    [ASSAY_OP_REGEX_EXTRACT] = {.lower = assay_lower_regex},
+    [ASSAY_OP_REGEX_REPLACE] = {.lower = assay_lower_regex},
+    [ASSAY_OP_MD5] = {.lower = assay_lower_digest},
+    [ASSAY_OP_SHA1] = {.lower = assay_lower_digest},
+    [ASSAY_OP_SHA256] = {.lower = assay_lower_digest},
+    [ASSAY_OP_SHA512] = {.lower = assay_lower_digest},
+    [ASSAY_OP_ADD] = {.lower = assay_lower_arithmetic},
+    [ASSAY_OP_SUB] = {.lower = assay_lower_arithmetic},
+    [ASSAY_OP_MUL] = {.lower = assay_lower_arithmetic},
+    [ASSAY_OP_DIV] = {.lower = assay_lower_division},
+    [ASSAY_OP_ABS] = {.lower = assay_lower_abs},
+    [ASSAY_OP_FLOOR] = {.lower = assay_lower_whole},
+    [ASSAY_OP_CEIL] = {.lower = assay_lower_whole},
+    [ASSAY_OP_ROUND] = {.lower = assay_lower_round},
+    [ASSAY_OP_EQ] = {.lower = assay_lower_comparison},
+    [ASSAY_OP_NEQ] = {.lower = assay_lower_comparison},
+    [ASSAY_OP_GT] = {.lower = assay_lower_comparison},
+    [ASSAY_OP_GTE] = {.lower = assay_lower_comparison},
+    [ASSAY_OP_LT] = {.lower = assay_lower_comparison},
+    [ASSAY_OP_LTE] = {.lower = assay_lower_comparison},
+    [ASSAY_OP_AND] = {.lower = assay_lower_connective},
+    [ASSAY_OP_OR] = {.lower = assay_lower_connective},
+    [ASSAY_OP_NOT] = {.sql = {"(NOT $1)"}},
+    [ASSAY_OP_IS_NULL] = {.sql = {"($1 IS NULL)"}},
+    [ASSAY_OP_COALESCE] = {.lower = assay_lower_coalesce},
+    [ASSAY_OP_TO_DATE] = {.lower = assay_lower_to_date},
+    [ASSAY_OP_YEAR] = {.lower = assay_lower_date_part},
+    [ASSAY_OP_MONTH] = {.lower = assay_lower_date_part},
+    [ASSAY_OP_DAY] = {.lower = assay_lower_date_part},
+    [ASSAY_OP_SPLIT_PART] = {.lower = assay_lower_split_part},
+    [ASSAY_OP_STRIP_PREFIX] = {.lower = assay_lower_strip},
+    [ASSAY_OP_STRIP_SUFFIX] = {.lower = assay_lower_strip},
+    [ASSAY_OP_ENUM_MAP] = {.lower = assay_lower_enum_map},
+    [ASSAY_OP_TO_STRING] = {.lower = assay_lower_to_string},
+    [ASSAY_OP_TO_INT] = {.lower = assay_lower_to_int},
+    [ASSAY_OP_TO_DECIMAL] = {.lower = assay_lower_to_decimal},
+    [ASSAY_OP_TO_BOOL] = {.lower = assay_lower_to_bool},
+    [ASSAY_OP_PARSE_TS] = {.lower = assay_lower_parse_ts},
+    [ASSAY_OP_PARSE_DATE] = {.lower = assay_lower_parse_date},
+    [ASSAY_OP_TO_UTC] = {.lower = assay_lower_to_utc},
+    [ASSAY_OP_NULLIF] = {.lower = assay_lower_nullif},
+    [ASSAY_OP_JSON_PATH] = {.lower = assay_lower_json_path},
+    [ASSAY_OP_DIVIDE] = {.lower = assay_lower_division},
+    [ASSAY_OP_CONVERT] = {.lower = assay_lower_convert},
+    [ASSAY_OP_IF] = {.lower = assay_lower_if},
+    [ASSAY_OP_IN] = {.lower = assay_lower_in},
+    [ASSAY_OP_DATE_TRUNC] = {.lower = assay_lower_date_trunc},
+    [ASSAY_OP_DATE_ADD] = {.lower = assay_lower_date_add},
+    [ASSAY_OP_DATE_DIFF] = {.lower = assay_lower_date_diff},
+};
+
+/* Said once, where such a value is first computed on. */
+static void check_precision(assay_sql *sql, const assay_expr *call)
+{
+    if (sql->dialect == ASSAY_POSTGRES || !assay_type_is_unbounded(call->type))
+        return;
+    ASSAY_EACH (arg, call->args)
+        if (arg->kind == ASSAY_EXPR_CALL && assay_type_is_unbounded(arg->type))
+            return;
+    assay_sql_refuse(sql, "compute exactly with a decimal of undeclared precision")->fix =
+        "Give it one first, with {to_decimal: [VALUE, PRECISION, SCALE]}.";
+}
+
+static assay_term *lower_call(assay_sql *sql, const assay_expr *call)
+{
+    assay_op op = call->function->op;
+    check_precision(sql, call);
+    if (operations[op].lower)
+        return operations[op].lower(sql, call);
+    const char *own = operations[op].sql[sql->dialect];
+    const assay_expr *arg = call->args.items;
+    assay_term *value = assay_lower_as(sql, arg, arg->type);
+    return ASSAY_TERM(sql, own ? own : operations[op].sql[0], value);
+}
+
+assay_term *assay_lower(assay_sql *sql, const assay_expr *expr)
+{
+    if (expr->kind == ASSAY_EXPR_COLUMN)
+        return sql->columns[expr->column->id - sql->first_id];
+    const assay_expr *outer = sql->expr;
+    sql->expr = expr;
+    assay_term *term = assay_expr_is_literal(expr) ? assay_lower_literal(sql, expr) : lower_call(sql, expr);
+    sql->expr = outer;
+    return term;
+}
+
+assay_term *assay_widen(assay_sql *sql, assay_term *term, assay_type from, assay_type to)
+{
+    if (assay_type_equal(from, to))
+        return to.kind == ASSAY_ARRAY ? term : assay_term_exact(sql, term, to);
+    if (to.kind == ASSAY_TIMESTAMPTZ)
+        return assay_instant_of(sql, assay_wall_of(sql, term, from.kind));
+    return assay_term_cast(sql, term, to);
+}
+
+assay_term *assay_lower_as(assay_sql *sql, const assay_expr *expr, assay_type type)
+{
+    return assay_widen(sql, assay_lower(sql, expr), expr->type, type);
+}
+
+assay_term *assay_term_opaque(assay_sql *sql, assay_term *term)
+{
+    if (sql->dialect != ASSAY_POSTGRES || !term->is_constant)
+        return term;
+    assay_term *hidden = ASSAY_TERM(sql, "(SELECT $1)", term);
+    hidden->is_constant = false;
+    hidden->is_loose = term->is_loose;
+    return hidden;
+}

@@ -1,0 +1,172 @@
+/* Dates and times from text. What does not match the pattern, or is no day of the calendar, is null.
+ * PostgreSQL has no TRY_CAST, so there the day is tested before the cast. */
+#include "core/sql/lower.h"
+
+#include "core/base/utf8.h"
+
+#define YEAR "(?:[1-9][0-9]{3}|0[0-9]{2}[1-9]|0[0-9][1-9]0|0[1-9]00)"
+#define DATE YEAR "-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
+#define MINUTE "[Tt ](?:[01][0-9]|2[0-3]):[0-5][0-9]"
+#define SECOND ":[0-5][0-9](?:[.][0-9]+)?"
+#define OFFSET "(?:[Zz]|[+-](?:(?:0[0-9]|1[0-3])(?::?[0-5][0-9])?|14(?::?00)?))"
+
+static const assay_type string = {.kind = ASSAY_STRING};
+
+static assay_term *text_of(assay_sql *sql, const assay_expr *call)
+{
+    return assay_term_opaque(sql, assay_lower_as(sql, call->args.items, string));
+}
+
+/* Casts `clean`, which starts with a date, where `text` matches. */
+static assay_term *cast_if(assay_sql *sql, assay_term *text, const char *pattern, assay_term *clean, assay_kind kind)
+{
+    const char *type = assay_sql_type(sql->arena, sql->dialect, assay_type_of(kind));
+    const char *template =
+        sql->dialect == ASSAY_POSTGRES
+            ? assay_format(sql->arena,
+                           "CASE WHEN $1 THEN CASE WHEN substr($2, 9, 2) <= '28' OR CAST(substr($2, 9, 2) AS INTEGER) <= "
+                           "date_part('day', CAST(left($2, 8) || '01' AS DATE) + INTERVAL '1 month -1 day') THEN CAST($2 AS %s) END END",
+                           type)
+            : assay_format(sql->arena, "CASE WHEN $1 THEN TRY_CAST($2 AS %s) END", type);
+    return ASSAY_TERM(sql, template, assay_matches(sql, text, pattern), clean);
+}
+
+/* A seventh digit of a fraction is cut, never rounded. */
+assay_term *assay_read_timestamp(assay_sql *sql, assay_term *text)
+{
+    const char *clean = ASSAY_BY(sql, "replace(upper($1), 'Z', '')", "left(btrim($1), 26)",
+                                 "substr(translate(trim($1), 'TtZz', '  '), 1, 26)");
+    assay_term *term = cast_if(sql, text, " *" DATE "(?:" MINUTE "(?:" SECOND ")?[Zz]?)? *", ASSAY_TERM(sql, clean, text), ASSAY_TIMESTAMP);
+    term->zulu = ASSAY_TERM(sql, "(strpos($1, 'Z') > 0 OR strpos($1, 'z') > 0)",
+                            sql->dialect == ASSAY_POSTGRES ? assay_term_bytewise(sql, text) : text);
+    return term;
+}
+
+static assay_term *read_instant(assay_sql *sql, assay_term *text)
+{
+    const char *clean = ASSAY_BY(
+        sql, "CASE WHEN substr($1, 17, 1) = ':' THEN $1 ELSE left($1, 16) || ':00' || substr($1, 17) END",
+        "CASE WHEN substr($1, 20, 1) = '.' THEN regexp_replace($1 COLLATE \"C\", '([.][0-9]{6})[0-9]+', E'\\\\1') ELSE $1 END",
+        "regexp_replace(regexp_replace(replace($1, 'T', ' '), '(?<=[.][0-9]{6})[0-9]+'), '(?<=[+-][0-9]{2})(?=[0-9]{2}\\z)', ':')");
+    assay_term *trimmed = ASSAY_TERM(sql, sql->dialect == ASSAY_POSTGRES ? "btrim($1)" : "upper(trim($1))", text);
+    assay_term *term = cast_if(sql, text, " *" DATE MINUTE "(?:" SECOND ")?" OFFSET " *", ASSAY_TERM(sql, clean, trimmed), ASSAY_TIMESTAMPTZ);
+    return sql->dialect == ASSAY_TRINO ? ASSAY_TERM(sql, "($1 AT TIME ZONE 'UTC')", term) : term;
+}
+
+#define DIRECTIVES "YmdHMS"
+
+typedef struct {
+    assay_buf pattern, native;
+    size_t groups[sizeof DIRECTIVES - 1], group_count; /* 0 for a directive that is absent. */
+} format;
+
+static bool is_numeral_at(assay_str text, size_t at)
+{
+    return at < text.len && (assay_ascii_is_digit(text.ptr[at]) || (text.ptr[at] == '%' && text.ptr[at + 1] != '%'));
+}
+
+static void add_directive(assay_sql *sql, format *f, char letter, bool is_packed)
+{
+    /* A leading zero may be left out, unless other digits stand right beside. */
+    static const char *const fields[][2] = {
+        {YEAR, YEAR},
+        {"0?[1-9]|1[0-2]", "0[1-9]|1[0-2]"},
+        {"0?[1-9]|[12][0-9]|3[01]", "0[1-9]|[12][0-9]|3[01]"},
+        {"[01]?[0-9]|2[0-3]", "[01][0-9]|2[0-3]"},
+        {"[0-5]?[0-9]", "[0-5][0-9]"},
+        {"[0-5]?[0-9]", "[0-5][0-9]"},
+    };
+    static const char letters[] = DIRECTIVES, in_trino[] = "YmdHis";
+    size_t index = (size_t)(strchr(letters, letter) - letters);
+    f->groups[index] = ++f->group_count;
+    assay_buf_printf(&f->pattern, "(%s)", fields[index][is_packed]);
+    assay_buf_printf(&f->native, "%%%c", sql->dialect == ASSAY_TRINO ? in_trino[index] : letter);
+}
+
+static format translate_format(assay_sql *sql, assay_str text)
+{
+    format f = {.pattern.arena = sql->arena, .native.arena = sql->arena};
+    bool follows_numeral = false;
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        bool is_numeral = is_numeral_at(text, i);
+        if (c == '%' && text.ptr[++i] != '%') {
+            add_directive(sql, &f, text.ptr[i], follows_numeral || is_numeral_at(text, i + 1));
+        } else if (c == '\0') {
+            assay_sql_refuse(sql, "read a format with a NUL character");
+        } else {
+            assay_buf_add_text(&f.pattern, strchr("\\^$.|?*+()[]{}", c) ? "\\" : "");
+            assay_buf_add_char(&f.pattern, c);
+            assay_buf_add(&f.native, c == '%' ? ASSAY_STR("%%") : (assay_str){&c, 1});
+        }
+        follows_numeral = is_numeral;
+    }
+    return f;
+}
+
+/* Its to_timestamp would go through the session's zone, and so lose an hour in spring. */
+static assay_term *read_format_in_postgres(assay_sql *sql, assay_term *text, format *f)
+{
+    static const int64_t defaults[] = {1900, 1, 1, 0, 0, 0};
+    const char *pattern = assay_format(sql->arena, "^%s$", assay_buf_str(&f->pattern).ptr);
+    assay_term *parts[ASSAY_COUNT_OF(defaults) + 1];
+    assay_term *match = parts[ASSAY_COUNT_OF(defaults)] =
+        ASSAY_TERM(sql, "regexp_match($1 COLLATE \"C\", $2)", text, assay_term_string(sql, assay_str_of(pattern)));
+    for (size_t i = 0; i < ASSAY_COUNT_OF(defaults); i++)
+        parts[i] = f->groups[i] ? ASSAY_TERM(sql, "CAST(($1)[$2] AS INTEGER)", match, assay_term_integer(sql, (int64_t)f->groups[i]))
+                                : assay_term_integer(sql, defaults[i]);
+    return assay_term_new(sql,
+                          "CASE WHEN $7 IS NOT NULL AND $3 <= date_part('day', make_date($1, $2, 1) + INTERVAL '1 month -1 day') "
+                          "THEN make_timestamp($1, $2, $3, $4, $5, $6) END",
+                          parts, ASSAY_COUNT_OF(parts));
+}
+
+static assay_term *read_format(assay_sql *sql, assay_term *text, assay_str written)
+{
+    format f = translate_format(sql, written);
+    if (sql->dialect == ASSAY_POSTGRES)
+        return read_format_in_postgres(sql, text, &f);
+    assay_term *matches = assay_matches(sql, text, assay_buf_str(&f.pattern).ptr);
+    if (!f.groups[0]) { /* Each engine has another default for the year. */
+        text = ASSAY_TERM(sql, "($1 || '|1900')", text);
+        assay_buf_add_text(&f.native, "|%Y");
+    }
+    return ASSAY_TERM(sql,
+                      sql->dialect == ASSAY_DUCKDB ? "CASE WHEN $1 THEN try_strptime($2, $3) END"
+                                                   : "CASE WHEN $1 THEN CAST(try(date_parse($2, $3)) AS TIMESTAMP(6)) END",
+                      matches, text, assay_term_string(sql, assay_buf_str(&f.native)));
+}
+
+static assay_term *checked(assay_sql *sql, const assay_expr *call, assay_term *text, assay_term *value)
+{
+    const char *loss = assay_format(sql->arena, "does not fit the format %s", assay_quote(sql->arena, call->args.items[1].token->text));
+    return assay_check_loss(sql, value, call->type, text, text, loss, false);
+}
+
+assay_term *assay_lower_parse_ts(assay_sql *sql, const assay_expr *call)
+{
+    assay_str written = call->args.items[1].token->text;
+    assay_term *text = text_of(sql, call);
+    return checked(sql, call, text,
+                   assay_str_is(written, ASSAY_ISO8601)           ? assay_read_timestamp(sql, text)
+                   : assay_str_is(written, ASSAY_ISO8601_INSTANT) ? read_instant(sql, text)
+                                                                  : read_format(sql, text, written));
+}
+
+assay_term *assay_lower_parse_date(assay_sql *sql, const assay_expr *call)
+{
+    assay_str written = call->args.items[1].token->text;
+    assay_term *text = text_of(sql, call);
+    if (!assay_str_is(written, ASSAY_ISO8601))
+        return checked(sql, call, text, assay_term_cast(sql, read_format(sql, text, written), call->type));
+    return checked(sql, call, text,
+                   cast_if(sql, text, " *" DATE "(?:" MINUTE "(?:" SECOND ")?" OFFSET "?)? *",
+                           ASSAY_TERM(sql, "substr(ltrim($1), 1, 10)", text), ASSAY_DATE));
+}
+
+assay_term *assay_lower_to_date(assay_sql *sql, const assay_expr *call)
+{
+    assay_term *text = text_of(sql, call);
+    return assay_check_loss(sql, cast_if(sql, text, DATE, text, ASSAY_DATE), call->type, text, text,
+                            "is not a date as YYYY-MM-DD", true);
+}

@@ -1,0 +1,142 @@
+/* Names, strings and types as SQL. Whatever a name or string holds, it stays one. */
+#include "core/sql/term.h"
+
+#include "core/base/utf8.h"
+
+#include <utf8proc.h>
+
+static void add_doubling(assay_buf *out, assay_str text, char mark)
+{
+    for (const char *found; (found = memchr(text.ptr, mark, text.len));) {
+        size_t length = (size_t)(found + 1 - text.ptr);
+        assay_buf_add(out, (assay_str){text.ptr, length});
+        assay_buf_add_char(out, mark);
+        text = assay_str_from(text, length);
+    }
+    assay_buf_add(out, text);
+}
+
+const char *assay_sql_name(assay_arena *arena, assay_str name)
+{
+    assay_buf out = {.arena = arena};
+    ASSAY_RESERVE(arena, out, name.len + sizeof "\"\"");
+    assay_buf_add_char(&out, '"');
+    add_doubling(&out, name, '"');
+    assay_buf_add_char(&out, '"');
+    return assay_buf_str(&out).ptr;
+}
+
+static bool is_control(char c)
+{
+    return (unsigned char)c < ' ' || c == 0x7f;
+}
+
+/* PostgreSQL may be set to read a backslash as an escape, so there one is always escaped. */
+static bool needs_escapes(assay_dialect dialect, assay_str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (is_control(text.ptr[i]) || (text.ptr[i] == '\\' && dialect == ASSAY_POSTGRES))
+            return true;
+    return false;
+}
+
+/* DuckDB has no escapes, but a string's parts can be joined. */
+static void add_escaped(assay_buf *out, assay_dialect dialect, assay_str text)
+{
+    static const struct {
+        const char *opening, *backslash, *closing;
+    } forms[] = {
+        [ASSAY_DUCKDB] = {"concat('", "\\", "')"},
+        [ASSAY_POSTGRES] = {"E'", "\\\\", "'"},
+        [ASSAY_TRINO] = {"U&'", "\\\\", "'"},
+    };
+    assay_buf_add_text(out, forms[dialect].opening);
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        if (is_control(c))
+            assay_buf_printf(out, dialect == ASSAY_DUCKDB ? "', chr(%d), '" : dialect == ASSAY_POSTGRES ? "\\x%02X" : "\\%04X", c);
+        else if (c == '\\')
+            assay_buf_add_text(out, forms[dialect].backslash);
+        else
+            add_doubling(out, (assay_str){&c, 1}, '\'');
+    }
+    assay_buf_add_text(out, forms[dialect].closing);
+}
+
+const char *assay_sql_string(assay_arena *arena, assay_dialect dialect, assay_str text)
+{
+    assay_buf out = {.arena = arena};
+    ASSAY_RESERVE(arena, out, text.len + sizeof "''");
+    if (needs_escapes(dialect, text)) {
+        add_escaped(&out, dialect, text);
+    } else {
+        assay_buf_add_char(&out, '\'');
+        add_doubling(&out, text, '\'');
+        assay_buf_add_char(&out, '\'');
+    }
+    return assay_buf_str(&out).ptr;
+}
+
+const char *assay_sql_table_name(assay_arena *arena, const assay_sql_table *table)
+{
+    if (table->sql)
+        return table->sql;
+    assay_str name = table->name;
+    assay_str short_name = table->schema ? table->schema->names[0] : (assay_str){0};
+    const char *dot = memchr(name.ptr, '.', name.len);
+    if (short_name.len)
+        dot = name.len > short_name.len ? name.ptr + name.len - short_name.len - 1 : NULL;
+    if (!dot || *dot != '.' || (table->schema && table->schema->is_file))
+        return assay_sql_name(arena, name);
+    size_t at = (size_t)(dot - name.ptr);
+    return assay_format(arena, "%s.%s", assay_sql_name(arena, (assay_str){name.ptr, at}),
+                        assay_sql_name(arena, assay_str_from(name, at + 1)));
+}
+
+const char *assay_sql_type(assay_arena *arena, assay_dialect dialect, assay_type type)
+{
+    /* A later dialect has the first spelling unless it has its own. */
+    static const char *const names[ASSAY_KIND_COUNT][ASSAY_DIALECT_COUNT] = {
+        [ASSAY_BOOL] = {"BOOLEAN"},
+        [ASSAY_INT16] = {"SMALLINT"},
+        [ASSAY_INT32] = {"INTEGER"},
+        [ASSAY_INT64] = {"BIGINT"},
+        [ASSAY_FLOAT32] = {"REAL"},
+        [ASSAY_FLOAT64] = {"DOUBLE", "DOUBLE PRECISION"},
+        [ASSAY_DECIMAL] = {"NUMERIC"},
+        [ASSAY_STRING] = {"VARCHAR", "TEXT"},
+        [ASSAY_BYTES] = {"BLOB", "BYTEA", "VARBINARY"},
+        [ASSAY_DATE] = {"DATE"},
+        [ASSAY_TIME] = {"TIME", NULL, "TIME(6)"},
+        [ASSAY_TIMESTAMP] = {"TIMESTAMP", NULL, "TIMESTAMP(6)"},
+        [ASSAY_TIMESTAMPTZ] = {"TIMESTAMPTZ", NULL, "TIMESTAMP(6) WITH TIME ZONE"},
+        [ASSAY_JSON] = {"JSON", "JSONB"},
+        [ASSAY_UUID] = {"UUID"},
+    };
+    if (!type.precision)
+        return names[type.kind][dialect] ? names[type.kind][dialect] : names[type.kind][0];
+    assay_buf out = {.arena = arena};
+    ASSAY_RESERVE(arena, out, sizeof "DECIMAL(38,38)");
+    assay_buf_add_text(&out, "DECIMAL(");
+    assay_buf_add_number(&out, type.precision);
+    assay_buf_add_char(&out, ',');
+    assay_buf_add_number(&out, type.scale);
+    assay_buf_add_char(&out, ')');
+    return assay_buf_str(&out).ptr;
+}
+
+assay_str assay_name_fold(assay_arena *arena, assay_str name)
+{
+    size_t plain = 0;
+    while (plain < name.len && name.ptr[plain] == assay_ascii_lower(name.ptr[plain]) && !(name.ptr[plain] & 0x80))
+        plain++;
+    if (plain == name.len)
+        return name;
+    assay_buf out = {.arena = arena};
+    while (name.len) {
+        utf8proc_uint8_t bytes[4];
+        utf8proc_ssize_t length = utf8proc_encode_char(utf8proc_tolower(assay_utf8_next(&name)), bytes);
+        assay_buf_add(&out, (assay_str){(const char *)bytes, (size_t)length});
+    }
+    return assay_buf_str(&out);
+}

@@ -1,0 +1,63 @@
+/* From a plan to SQL that gives one answer on every engine. Call under a try of the arena. */
+#ifndef ASSAY_SQL_H
+#define ASSAY_SQL_H
+
+#include "core/catalog/catalog.h"
+#include "core/plan/plan.h"
+#include "core/sql/dialect.h"
+
+typedef struct {
+    assay_str name;
+    const assay_schema *schema;
+    const char *sql; /* What to select from. NULL means the table of that name. */
+} assay_sql_table;
+
+typedef struct {
+    assay_dialect dialect;
+    assay_sql_table source;
+
+    /* For a plan that converts. Without the table's schema, the SQL serves only to be checked. */
+    assay_sql_table rates;
+    const assay_rates *rate_columns;
+
+    /* For Assay's own runs. A parse or conversion that loses a value then fails, unless its step
+     * allows that, and DuckDB is taken to have a function sha512(VARCHAR). */
+    bool is_run;
+    bool keeps_losses; /* Even so, a lost value is null. */
+    bool as_text;      /* Every column is the text that to_string gives, alike on every engine. */
+} assay_sql_target;
+
+typedef struct assay_sql assay_sql;
+
+/* Borrows its arguments. NULL after reporting all that the dialect cannot do. */
+assay_sql *assay_sql_lower(assay_diag *diag, const assay_sql_target *target,
+                           const assay_output *output);
+
+/* One SELECT, with no semicolon. The same plan always gives the same bytes. */
+const char *assay_sql_text(assay_sql *sql);
+
+/* A query that looks for trouble in one expression. It gives one row: a count, and a text. */
+typedef struct {
+    const assay_expr *expr;
+    assay_str column; /* That the expression is for. Empty in a condition. */
+    const char *sql;
+
+    /* If set, the row is the number of values that were lost and an example, and this says how they
+     * were: "is not a date". Otherwise all that matters is whether the query fails. */
+    const char *loss;
+} assay_sql_probe;
+
+/* For finding out why the SQL failed: each call gives the next expression that could have made it,
+ * in the order of the plan, so the first probe that finds something has the cause. Start `cursor`
+ * at 0. False after the last. */
+bool assay_sql_next_probe(assay_sql *sql, size_t *cursor, assay_sql_probe *out);
+
+/* A name, a string or a table as the dialect spells it. */
+const char *assay_sql_name(assay_arena *arena, assay_str name);
+const char *assay_sql_string(assay_arena *arena, assay_dialect dialect, assay_str text);
+const char *assay_sql_table_name(assay_arena *arena, const assay_sql_table *table);
+
+/* A type that holds the values of a logical one. Not for an array. */
+const char *assay_sql_type(assay_arena *arena, assay_dialect dialect, assay_type type);
+
+#endif

@@ -1,0 +1,118 @@
+/* Making terms. */
+#include "core/sql/term.h"
+
+enum {
+    MAX_REPEATED_BYTES = 80
+};
+
+assay_term *assay_term_new(assay_sql *sql, const char *text, assay_term *const *args, size_t count)
+{
+    assay_term *term = assay_alloc(sql->arena, sizeof *term + count * sizeof(assay_term *));
+    *term = (assay_term){.text = text,
+                         .args = (assay_term **)(term + 1),
+                         .arg_count = count,
+                         .name = sql->name,
+                         .is_constant = true,
+                         .guard = sql->guard,
+                         .filter = sql->filter};
+    for (size_t i = 0; i < count; i++) {
+        term->args[i] = args[i];
+        term->is_constant &= args[i]->is_constant;
+        term->can_fail |= args[i]->can_fail && args[i]->kind != ASSAY_TERM_COLUMN;
+        term->is_tainted |= args[i]->is_tainted;
+    }
+    ASSAY_PUSH(sql->arena, sql->terms, term);
+    return term;
+}
+
+assay_term *assay_term_list(assay_sql *sql, const char *opening, const char *separator,
+                            const char *closing, assay_term *const *args, size_t count)
+{
+    assay_buf text = {.arena = sql->arena};
+    for (size_t i = 0; i < count; i++) {
+        assay_buf_add_text(&text, i ? separator : opening);
+        assay_buf_add_char(&text, '$');
+        assay_buf_add_number(&text, i + 1);
+    }
+    assay_buf_add_text(&text, closing);
+    return assay_term_new(sql, assay_buf_str(&text).ptr, args, count);
+}
+
+assay_term *assay_term_raw(assay_sql *sql, const char *text)
+{
+    assay_term *term = assay_term_new(sql, text, NULL, 0);
+    if (strnlen(text, MAX_REPEATED_BYTES) < MAX_REPEATED_BYTES)
+        term->kind = ASSAY_TERM_LITERAL;
+    return term;
+}
+
+assay_term *assay_term_integer(assay_sql *sql, int64_t value)
+{
+    assay_buf text = {.arena = sql->arena};
+    assay_buf_add_text(&text, value < 0 ? "(-" : "");
+    assay_buf_add_number(&text, value < 0 ? -(uint64_t)value : (uint64_t)value);
+    assay_buf_add_text(&text, value < 0 ? ")" : "");
+    return assay_term_loose(assay_term_raw(sql, assay_buf_str(&text).ptr));
+}
+
+assay_term *assay_term_string(assay_sql *sql, assay_str text)
+{
+    if (sql->dialect == ASSAY_POSTGRES && memchr(text.ptr, '\0', text.len))
+        assay_sql_refuse(sql, "hold a NUL character in a string");
+    assay_term *term = assay_term_raw(sql, assay_sql_string(sql->arena, sql->dialect, text));
+    term->is_loose = sql->dialect != ASSAY_DUCKDB;
+    return term;
+}
+
+assay_term *assay_term_cast(assay_sql *sql, assay_term *term, assay_type type)
+{
+    assay_buf text = {.arena = sql->arena};
+    ASSAY_RESERVE(sql->arena, text, sizeof "CAST($1 AS DOUBLE PRECISION)");
+    assay_buf_add_text(&text, "CAST($1 AS ");
+    assay_buf_add_text(&text, assay_sql_type(sql->arena, sql->dialect, type));
+    assay_buf_add_char(&text, ')');
+    assay_term *cast = ASSAY_TERM(sql, assay_buf_str(&text).ptr, term);
+    if (term->kind == ASSAY_TERM_LITERAL && term->arg_count == 0)
+        cast->kind = ASSAY_TERM_LITERAL;
+    return cast;
+}
+
+assay_term *assay_term_exact(assay_sql *sql, assay_term *term, assay_type type)
+{
+    return term->is_loose ? assay_term_cast(sql, term, type) : term;
+}
+
+assay_term *assay_term_bytewise(assay_sql *sql, assay_term *text)
+{
+    return sql->dialect == ASSAY_TRINO ? text : ASSAY_TERM(sql, "($1 COLLATE \"C\")", text);
+}
+
+/* PostgreSQL has no function that raises, but its refusal to cast a text quotes that text. The
+ * subquery keeps it from trying while it plans. */
+assay_term *assay_term_raise(assay_sql *sql, assay_type type, const char *message, assay_term *detail)
+{
+    assay_term *text = assay_term_string(sql, assay_str_of(message));
+    if (detail)
+        text = ASSAY_TERM(sql, "($1 || $2)", text, detail);
+    if (sql->dialect != ASSAY_POSTGRES)
+        return ASSAY_TERM(sql, sql->dialect == ASSAY_DUCKDB ? "error($1)" : "fail($1)", text);
+    return assay_term_cast(sql, text->is_constant ? ASSAY_TERM(sql, "(SELECT $1)", text) : text, type);
+}
+
+assay_term *assay_term_fallible(assay_sql *sql, assay_term *term, assay_type type)
+{
+    term->kind = ASSAY_TERM_COMPOUND;
+    term->can_fail = term->is_tainted = true;
+    ASSAY_PUSH(sql->arena, sql->sites, (assay_site){sql->expr, sql->name, term, .type = type});
+    return term;
+}
+
+assay_issue *assay_sql_refuse(assay_sql *sql, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *deed = assay_vformat(sql->arena, format, args);
+    va_end(args);
+    return ASSAY_REPORT(sql->diag, ASSAY_UNSUPPORTED_BY_TARGET, sql->expr, "%s cannot %s",
+                        assay_dialect_titles[sql->dialect], deed);
+}
