@@ -83,35 +83,65 @@ void assay_check(assay_definition *definition, const assay_catalog *catalog)
     definition->first_conversion = guard.first_conversion;
 }
 
-void assay_check_rates(assay_definition *definition, const assay_rates *rates,
+static void check_rate_column(assay_definition *definition, const assay_input *table,
+                              assay_str name, assay_rate_role role)
+{
+    /* A file's column with no value in it is a string. */
+    static const struct {
+        assay_kinds kinds;
+        const char *phrase;
+    } wanted[] = {{ASSAY_ONLY(ASSAY_STRING), "a string"},
+                  {ASSAY_NUMBERS, "a number"},
+                  {ASSAY_DATES | ASSAY_ONLY(ASSAY_STRING), "a date or a timestamp"}};
+    size_t which = role < ASSAY_RATE_VALUE ? 0 : role == ASSAY_RATE_VALUE ? 1 : 2;
+    assay_diag *diag = &definition->diag;
+    assay_closest closest = assay_closest_to(name);
+    const assay_column *found = NULL;
+    ASSAY_EACH (column, *table->schema) {
+        found = assay_str_equal(column->name, name) ? column : found;
+        assay_closest_offer(&closest, column->name);
+    }
+    if (found && assay_kinds_have(wanted[which].kinds, found->type.kind))
+        return;
+    const char *holder = assay_quote(diag->arena, table->name),
+               *label = assay_quote(diag->arena, name);
+    if (found)
+        ASSAY_REPORT(diag, ASSAY_TYPE_CHECK_ERROR, definition->first_conversion,
+                     "fx_rates.%s must be %s, but %s of %s is %s", assay_rate_role_names[role],
+                     wanted[which].phrase, label, holder,
+                     assay_type_describe(diag->arena, found->type));
+    else
+        assay_suggest(diag->arena,
+                      ASSAY_REPORT(diag, ASSAY_MISSING_REFERENCE, definition->first_conversion,
+                                   "%s has no column %s, which the catalog gives as fx_rates.%s",
+                                   holder, label, assay_rate_role_names[role]),
+                      &closest, NULL);
+}
+
+bool assay_check_rates(assay_definition *definition, const assay_rates *rates,
                        const assay_input *table)
 {
     assay_diag *diag = &definition->diag;
+    size_t issues_before = diag->issues.count;
+    for (assay_rate_role role = 0; table->schema && role < ASSAY_RATE_ROLE_COUNT; role++)
+        check_rate_column(definition, table, rates->columns[role], role);
     if (!table->schema) {
         assay_closest closest = closest_alternative(diag, table);
         assay_suggest(diag->arena,
                       ASSAY_REPORT(diag, ASSAY_MISSING_REFERENCE, definition->first_conversion,
                                    "the catalog's table of rates is missing: %s", table->absence),
                       &closest, NULL);
-        return;
     }
-    for (size_t role = 0; role < ASSAY_RATE_ROLE_COUNT; role++) {
-        assay_closest closest = assay_closest_to(rates->columns[role]);
-        bool is_there = false;
-        ASSAY_EACH (column, *table->schema) {
-            is_there |= assay_str_equal(column->name, rates->columns[role]);
-            assay_closest_offer(&closest, column->name);
-        }
-        if (!is_there)
-            assay_suggest(
-                diag->arena,
-                ASSAY_REPORT(diag, ASSAY_MISSING_REFERENCE, definition->first_conversion,
-                             "%s has no column %s, which the catalog gives as fx_rates.%s",
-                             assay_quote(diag->arena, table->name),
-                             assay_quote(diag->arena, rates->columns[role]),
-                             assay_rate_role_names[role]),
-                &closest, NULL);
-    }
+    return diag->issues.count == issues_before;
+}
+
+void assay_check_runs(assay_definition *definition, const assay_output *output,
+                      assay_sql_target target)
+{
+    target.dialect = assay_dialect_named(assay_str_of(output->schema->engine));
+    target.is_run = target.keeps_losses = true;
+    if (definition->version > 1 && target.dialect != ASSAY_DIALECT_COUNT)
+        assay_sql_lower(&definition->diag, &target, output);
 }
 
 void assay_check_stray(assay_definition *definition, const assay_input *absent)

@@ -7,6 +7,7 @@
 #define ASSAY_CHECK_H
 
 #include "core/formats/steps/steps.h"
+#include "core/sql/sql.h"
 
 /* A resource that a definition reads. */
 typedef struct {
@@ -48,11 +49,17 @@ assay_definition *assay_parse_tree(assay_arena *arena, const assay_node *root,
 /* Once for each definition. `catalog` may be NULL. */
 void assay_check(assay_definition *definition, const assay_catalog *catalog);
 
-/* Afterwards, for a caller that has read more of the source. The first takes the table of rates, if
- * the definition has a conversion. The second takes a resource that the connection has declarations
- * for, but lacks. */
-void assay_check_rates(assay_definition *definition, const assay_rates *rates,
+/* The rest come afterwards, for a caller that has read more of the source. This takes the table of
+ * rates, if the definition has a conversion, and returns whether it will do. */
+bool assay_check_rates(assay_definition *definition, const assay_rates *rates,
                        const assay_input *table);
+
+/* Takes a resource that the connection has declarations for, but lacks. */
 void assay_check_stray(assay_definition *definition, const assay_input *absent);
+
+/* Reports what a run could not do on the source's own engine, which replaces the target's dialect.
+ * Version 1 of steps may refuse no more than its grammar does, so there this does nothing. */
+void assay_check_runs(assay_definition *definition, const assay_output *output,
+                      assay_sql_target target);
 
 #endif

@@ -1,6 +1,7 @@
 /* assay check: sends each file to the client of its own configuration, in batches, and prints the
  * issues once all have answered. */
-#include "client/cli/findings.h"
+#include "client/cli/check.h"
+
 #include "client/cli/inputs.h"
 #include "client/cli/paths.h"
 #include "client/cli/settings.h"
@@ -30,7 +31,8 @@ typedef ASSAY_VEC(group *) groups;
 typedef struct {
     assay_cli *cli;
     assay_findings findings;
-    ASSAY_VEC(Assay__V1__CheckResponse *) replies; /* The findings point into these. */
+    bool wants_sql;
+    ASSAY_VEC(void *) replies; /* The findings point into these. */
 
     /* Of the group in hand. */
     assay_project project;
@@ -131,11 +133,31 @@ static bool fail_on_sourceless(const checker *c, const batch *b, Assay__V1__Chec
     return assay_project_fail(c->cli, &c->project, failure);
 }
 
+/* A reply to Check, as the part of one to Compile that it is. It lasts as long as the checker. */
+static bool call(checker *c, const Assay__V1__CheckRequest *request,
+                 Assay__V1__CompileResponse *out, assay_client_error *error)
+{
+    Assay__V1__CompileResponse *compiled =
+        c->wants_sql ? assay_client_compile(c->project.client, request, error) : NULL;
+    Assay__V1__CheckResponse *checked =
+        c->wants_sql ? NULL : assay_client_check(c->project.client, request, error);
+    if (compiled)
+        *out = *compiled;
+    else if (checked)
+        *out = (Assay__V1__CompileResponse){.n_documents = checked->n_documents,
+                                            .documents = checked->documents,
+                                            .n_warnings = checked->n_warnings,
+                                            .warnings = checked->warnings};
+    ASSAY_PUSH(c->cli->arena, c->replies, compiled ? (void *)compiled : checked);
+    return compiled || checked;
+}
+
 static bool ask(checker *c, const batch *b)
 {
     Assay__V1__CheckRequest request = ASSAY__V1__CHECK_REQUEST__INIT;
     request.source_connection_id = c->project.source;
     request.resource = c->cli->flags[ASSAY_FLAG_RESOURCE];
+    request.dialect = c->cli->flags[ASSAY_FLAG_DIALECT];
     request.n_documents = b->count;
     request.documents = ASSAY_NEW_ARRAY(b->arena, Assay__V1__Document *, b->count);
     for (size_t i = 0; i < b->count; i++) {
@@ -148,18 +170,19 @@ static bool ask(checker *c, const batch *b)
         return false;
 
     assay_client_error error;
-    Assay__V1__CheckResponse *reply = assay_client_check(c->project.client, &request, &error);
-    if (!reply && error.code == ASSAY_CLIENT_NOT_FOUND && !*c->project.source)
-        return fail_on_sourceless(c, b, request, &error);
-    if (!reply)
-        return assay_project_fail(c->cli, &c->project, &error);
-    ASSAY_PUSH(c->cli->arena, c->replies, reply);
-    assay_cli_warn(c->cli, reply->warnings, reply->n_warnings);
-    if (reply->n_documents != b->count)
-        return assay_cli_fail(c->cli, "the reply has %zu reports for %zu files", reply->n_documents,
+    Assay__V1__CompileResponse reply;
+    if (!call(c, &request, &reply, &error))
+        return error.code == ASSAY_CLIENT_NOT_FOUND && !*c->project.source
+                   ? fail_on_sourceless(c, b, request, &error)
+                   : assay_project_fail(c->cli, &c->project, &error);
+    for (size_t i = 0; i < reply.n_queries; i++)
+        ASSAY_PUSH(c->cli->arena, c->findings.queries, reply.queries[i]);
+    assay_cli_warn(c->cli, reply.warnings, reply.n_warnings);
+    if (reply.n_documents != b->count)
+        return assay_cli_fail(c->cli, "the reply has %zu reports for %zu files", reply.n_documents,
                               b->count);
     for (size_t i = 0; i < b->count; i++)
-        record(c, b->inputs[i], request.documents[i], reply->documents[i]);
+        record(c, b->inputs[i], request.documents[i], reply.documents[i]);
     return true;
 }
 
@@ -207,7 +230,8 @@ static bool check_group(checker *c, const group *g)
 static bool check_all(checker *c)
 {
     if (c->cli->operands.count == 0)
-        return assay_cli_fail(c->cli, "check needs a file, a folder or - for standard input");
+        return assay_cli_fail(c->cli, "%s needs a file, a folder or - for standard input",
+                              c->wants_sql ? "compile" : "check");
     assay_inputs inputs;
     if (!assay_inputs_find(c->cli, &inputs))
         return false;
@@ -221,17 +245,23 @@ static bool check_all(checker *c)
            assay_cli_fail(c->cli, "nothing was checked: none of the files is a definition");
 }
 
-static assay_exit run(assay_cli *cli)
+assay_exit assay_check_operands(assay_cli *cli, bool wants_sql,
+                                void (*print)(assay_cli *, const assay_findings *))
 {
-    checker c = {.cli = cli};
+    checker c = {.cli = cli, .wants_sql = wants_sql};
     assay_exit status = ASSAY_EXIT_FAILED;
     if (check_all(&c)) {
-        printers[cli->format](cli, &c.findings);
+        print(cli, &c.findings);
         status = c.findings.faulty.count ? ASSAY_EXIT_ISSUES : ASSAY_EXIT_VALID;
     }
     ASSAY_EACH (reply, c.replies)
         assay_client_free_reply(*reply);
     return status;
+}
+
+static assay_exit run(assay_cli *cli)
+{
+    return assay_check_operands(cli, false, printers[cli->format]);
 }
 
 const assay_command assay_check_command = {
@@ -242,6 +272,7 @@ const assay_command assay_check_command = {
         "Checks definitions against their sources. A folder is searched for .yaml, .yml and\n"
         ".json files, and - is standard input. Exits with 0 if all are valid, 1 if there are\n"
         "issues, and 2 if the check could not be made.\n",
-    .flags = ASSAY_TAKES(SOURCE) | ASSAY_TAKES(RESOURCE) | ASSAY_TAKES(FORMAT),
+    .flags =
+        ASSAY_TAKES(SOURCE) | ASSAY_TAKES(RESOURCE) | ASSAY_TAKES(DIALECT) | ASSAY_TAKES(FORMAT),
     .run = run,
 };

@@ -18,6 +18,7 @@ typedef enum {
     X(CONFIG, "config", "FILE", "the configuration (default: the nearest assay.yaml)")            \
     X(SOURCE, "source", "SOURCE", "a connection's name, a URL or a path")                         \
     X(RESOURCE, "resource", "NAME", "only this resource")                                         \
+    X(DIALECT, "dialect", "DIALECT", "duckdb, postgres or trino (default: the source's own)")     \
     X(TYPE, "type", "TYPE", "only functions that take a column of this type")                     \
     X(OUTPUT, "output", "FILE", "write to this file instead of standard output")                  \
     X(FORMAT, "format", "FORMAT", "text (the default) or json")                                   \
@@ -58,6 +59,7 @@ typedef struct {
 /* In the order of the help. NAME.c defines assay_NAME_command. */
 #define ASSAY_COMMANDS(X) \
     X(check)              \
+    X(compile)            \
     X(functions)          \
     X(columns)            \
     X(snapshot)           \

@@ -88,7 +88,7 @@ static assay_exit run(assay_cli *cli)
         return ASSAY_EXIT_FAILED;
 
     if (cli->format == ASSAY_FORMAT_JSON)
-        assay_resources_write(cli, listing, true, stdout);
+        assay_resources_write(cli, listing, stdout);
     else
         print_text(cli->arena, listing);
     assay_client_free_reply(listing);

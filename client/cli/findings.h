@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     ASSAY_VEC(assay_finding) faulty;
+    ASSAY_VEC(const Assay__V1__Query *) queries;
     size_t checked, skipped; /* Files. */
 } assay_findings;
 

@@ -40,6 +40,21 @@ static void put_issue(yajl_gen json, const char *file, const Assay__V1__Issue *i
     yajl_gen_map_close(json);
 }
 
+static void put_queries(yajl_gen json, const assay_findings *findings)
+{
+    assay_put_key(json, "queries");
+    yajl_gen_array_open(json);
+    ASSAY_EACH (query, findings->queries) {
+        yajl_gen_map_open(json);
+        assay_put_string(json, "file", (*query)->document);
+        assay_put_string(json, "resource", (*query)->resource);
+        assay_put_string(json, "dialect", (*query)->dialect);
+        assay_put_string(json, "sql", (*query)->sql);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
 void assay_findings_print_json(assay_cli *cli, const assay_findings *findings)
 {
     yajl_gen json = assay_put_begin(cli, stdout);
@@ -52,5 +67,7 @@ void assay_findings_print_json(assay_cli *cli, const assay_findings *findings)
     yajl_gen_array_close(json);
     assay_put_integer(json, "files_checked", (long long)findings->checked);
     assay_put_integer(json, "files_skipped", (long long)findings->skipped);
+    if (findings->queries.count)
+        put_queries(json, findings);
     assay_put_end(json);
 }

@@ -67,7 +67,7 @@ static void put_other_names(yajl_gen json, const Assay__V1__ListResourcesRespons
         yajl_gen_map_close(json);
 }
 
-static void put_column(yajl_gen json, const Assay__V1__Column *column, bool with_native_type)
+static void put_column(yajl_gen json, const Assay__V1__Column *column)
 {
     yajl_gen_map_open(json);
     assay_put_string(json, "name", column->name);
@@ -80,15 +80,14 @@ static void put_column(yajl_gen json, const Assay__V1__Column *column, bool with
     assay_put_bool(json, "is_primary_key", column->is_primary_key);
     if (column->is_domain)
         assay_put_bool(json, "is_domain", true);
-    if (with_native_type)
-        put_if_any(json, "native_type", column->native_type);
+    put_if_any(json, "native_type", column->native_type);
     if (column->meaning)
         put_declaration(json, column->meaning);
     yajl_gen_map_close(json);
 }
 
 void assay_resources_write(assay_cli *cli, const Assay__V1__ListResourcesResponse *listing,
-                           bool with_native_types, FILE *stream)
+                           FILE *stream)
 {
     yajl_gen json = assay_put_begin(cli, stream);
     assay_put_key(json, "resources");
@@ -98,10 +97,11 @@ void assay_resources_write(assay_cli *cli, const Assay__V1__ListResourcesRespons
         assay_put_key(json, resource->name);
         yajl_gen_array_open(json);
         for (size_t j = 0; j < resource->n_columns; j++)
-            put_column(json, resource->columns[j], with_native_types);
+            put_column(json, resource->columns[j]);
         yajl_gen_array_close(json);
     }
     yajl_gen_map_close(json);
     put_other_names(json, listing);
+    put_if_any(json, "engine", listing->engine);
     assay_put_end(json);
 }

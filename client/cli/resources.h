@@ -11,8 +11,8 @@
 Assay__V1__ListResourcesResponse *assay_resources_list(assay_cli *cli,
                                                        const assay_project *project);
 
-/* As a schema snapshot, which has no native types. */
+/* As a schema snapshot. */
 void assay_resources_write(assay_cli *cli, const Assay__V1__ListResourcesResponse *listing,
-                           bool with_native_types, FILE *stream);
+                           FILE *stream);
 
 #endif

@@ -53,7 +53,7 @@ static int fill(assay_cli *cli, const Assay__V1__ListResourcesResponse *listing,
     FILE *file = fdopen(fd, "w");
     if (!file)
         assay_arena_fail(cli->arena);
-    assay_resources_write(cli, listing, false, file);
+    assay_resources_write(cli, listing, file);
     bool ok = fflush(file) == 0 && !ferror(file) && fchmod(fd, mode) == 0 && fsync(fd) == 0;
     int cause = ok ? 0 : errno;
     fclose(file);
@@ -91,7 +91,7 @@ static assay_exit run(assay_cli *cli)
     if (ok && output && strcmp(output, "-") != 0)
         ok = save(cli, listing, output);
     else if (ok)
-        assay_resources_write(cli, listing, false, stdout);
+        assay_resources_write(cli, listing, stdout);
     assay_client_free_reply(listing);
     assay_project_close(&project);
     return ok ? ASSAY_EXIT_VALID : ASSAY_EXIT_FAILED;

@@ -89,6 +89,14 @@ Assay__V1__CheckResponse *assay_client_check(assay_client *client,
                 &assay__v1__check_response__descriptor, error);
 }
 
+Assay__V1__CompileResponse *assay_client_compile(assay_client *client,
+                                                 const Assay__V1__CheckRequest *request,
+                                                 assay_client_error *error)
+{
+    return call(client, "/assay.v1.AssayService/Compile", &request->base,
+                &assay__v1__compile_response__descriptor, error);
+}
+
 Assay__V1__DescribeCatalogResponse *
 assay_client_describe_catalog(assay_client *client,
                               const Assay__V1__DescribeCatalogRequest *request,

@@ -65,6 +65,10 @@ Assay__V1__CheckResponse *assay_client_check(assay_client *client,
                                              const Assay__V1__CheckRequest *request,
                                              assay_client_error *error);
 
+Assay__V1__CompileResponse *assay_client_compile(assay_client *client,
+                                                 const Assay__V1__CheckRequest *request,
+                                                 assay_client_error *error);
+
 Assay__V1__DescribeCatalogResponse *
 assay_client_describe_catalog(assay_client *client,
                               const Assay__V1__DescribeCatalogRequest *request,

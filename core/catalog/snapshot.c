@@ -5,6 +5,7 @@
 #include "core/base/utf8.h"
 #include "core/catalog/declaration.h"
 #include "core/doc/shape.h"
+#include "core/sql/dialect.h"
 
 enum {
     NAME,
@@ -150,10 +151,23 @@ static void parse_other_names(assay_diag *diag, const assay_node *map, assay_sna
     }
 }
 
+static void parse_engine(assay_diag *diag, const assay_node *name, assay_snapshot snapshot)
+{
+    assay_dialect dialect =
+        name->kind == ASSAY_NODE_STRING ? assay_dialect_named(name->text) : ASSAY_DIALECT_COUNT;
+    if (dialect == ASSAY_DIALECT_COUNT)
+        assay_report(diag, ASSAY_SPEC_PARSE_ERROR, NULL, name->span,
+                     "engine must be duckdb, postgres or trino");
+    else
+        ASSAY_EACH (resource, snapshot)
+            resource->schema.engine = assay_dialect_names[dialect];
+}
+
 assay_snapshot assay_snapshot_parse(assay_diag *diag, const assay_node *root)
 {
     assay_snapshot snapshot = {0};
-    assay_field f[] = {{.name = "resources", .is_required = true}, {.name = "other_names"}};
+    assay_field f[] = {
+        {.name = "resources", .is_required = true}, {.name = "other_names"}, {.name = "engine"}};
     if (!assay_shape_record(diag, NULL, root, "a schema snapshot", f, ASSAY_COUNT_OF(f)) ||
         !assay_shape_is(diag, NULL, f[0].value, ASSAY_NODE_MAP, "resources"))
         return snapshot;
@@ -165,5 +179,7 @@ assay_snapshot assay_snapshot_parse(assay_diag *diag, const assay_node *root)
                                                  parse_columns(diag, &(*entry)->value)});
     if (f[1].value)
         parse_other_names(diag, f[1].value, snapshot);
+    if (f[2].value)
+        parse_engine(diag, f[2].value, snapshot);
     return snapshot;
 }

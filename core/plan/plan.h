@@ -50,6 +50,7 @@ typedef struct {
     assay_str name;
     assay_str path; /* With the span, where to report what concerns it as a whole. */
     assay_span span;
+    const assay_schema *schema; /* That it reads. */
     const assay_plan_node *node;
     ASSAY_VEC(const assay_plan_column *) columns;
 } assay_output;

@@ -9,9 +9,12 @@ static const assay_type string = {.kind = ASSAY_STRING};
 assay_term *assay_matches(assay_sql *sql, assay_term *text, const char *pattern)
 {
     if (sql->dialect != ASSAY_DUCKDB)
-        pattern = assay_format(sql->arena, "^%s%s", pattern, sql->dialect == ASSAY_TRINO ? "\\z" : "$");
-    return ASSAY_TERM(sql, ASSAY_BY(sql, "regexp_full_match($1, $2)", "($1 COLLATE \"C\" ~ $2)", "regexp_like($1, $2)"), text,
-                      assay_term_string(sql, assay_str_of(pattern)));
+        pattern =
+            assay_format(sql->arena, "^%s%s", pattern, sql->dialect == ASSAY_TRINO ? "\\z" : "$");
+    return ASSAY_TERM(sql,
+                      ASSAY_BY(sql, "regexp_full_match($1, $2)", "($1 COLLATE \"C\" ~ $2)",
+                               "regexp_like($1, $2)"),
+                      text, assay_term_string(sql, assay_str_of(pattern)));
 }
 
 assay_term *assay_check_loss(assay_sql *sql, assay_term *value, assay_type type, assay_term *input,
@@ -20,9 +23,12 @@ assay_term *assay_check_loss(assay_sql *sql, assay_term *value, assay_type type,
     if (sql->allows_null || !(is_cast || (sql->target->is_run && !sql->target->keeps_losses)))
         return value;
     value = assay_term_exact(sql, value, type);
-    assay_term *raise = assay_term_raise(sql, type, assay_format(sql->arena, "a value %s: ", loss), example);
+    assay_term *raise =
+        assay_term_raise(sql, type, assay_format(sql->arena, "a value %s: ", loss), example);
     assay_term *term = assay_term_fallible(
-        sql, ASSAY_TERM(sql, "coalesce($1, CASE WHEN $2 IS NOT NULL THEN $3 END)", value, input, raise), type);
+        sql,
+        ASSAY_TERM(sql, "coalesce($1, CASE WHEN $2 IS NOT NULL THEN $3 END)", value, input, raise),
+        type);
     assay_site *site = &sql->sites.items[sql->sites.count - 1];
     site->loss = loss;
     site->lost = ASSAY_TERM(sql, "($1 IS NULL AND $2 IS NOT NULL)", value, input);
@@ -39,7 +45,8 @@ static assay_term *text_of(assay_sql *sql, const assay_expr *call)
 static assay_term *try_cast(assay_sql *sql, assay_term *text, const char *pattern, assay_type type)
 {
     const char *template = assay_format(sql->arena, "CASE WHEN $2 THEN TRY_CAST(%s AS %s) END",
-                                        sql->dialect == ASSAY_TRINO ? "trim($1)" : "$1", assay_sql_type(sql->arena, sql->dialect, type));
+                                        sql->dialect == ASSAY_TRINO ? "trim($1)" : "$1",
+                                        assay_sql_type(sql->arena, sql->dialect, type));
     return ASSAY_TERM(sql, template, text, assay_matches(sql, text, pattern));
 }
 
@@ -48,10 +55,11 @@ static assay_term *read_integer(assay_sql *sql, assay_term *text)
     if (sql->dialect != ASSAY_POSTGRES)
         return try_cast(sql, text, INTEGER_OF(38), assay_type_of(ASSAY_INT64));
     assay_term *is_short = assay_matches(sql, text, INTEGER_OF(18));
-    return ASSAY_TERM(sql,
-                      "CASE WHEN $2 THEN CAST($1 AS BIGINT) WHEN $3 THEN CASE WHEN CAST($1 AS NUMERIC) "
-                      "BETWEEN -9223372036854775808 AND 9223372036854775807 THEN CAST($1 AS BIGINT) END END",
-                      text, is_short, assay_matches(sql, text, INTEGER_OF(38)));
+    return ASSAY_TERM(
+        sql,
+        "CASE WHEN $2 THEN CAST($1 AS BIGINT) WHEN $3 THEN CASE WHEN CAST($1 AS NUMERIC) "
+        "BETWEEN -9223372036854775808 AND 9223372036854775807 THEN CAST($1 AS BIGINT) END END",
+        text, is_short, assay_matches(sql, text, INTEGER_OF(38)));
 }
 
 assay_term *assay_lower_to_int(assay_sql *sql, const assay_expr *call)
@@ -59,7 +67,8 @@ assay_term *assay_lower_to_int(assay_sql *sql, const assay_expr *call)
     const assay_expr *arg = call->args.items;
     if (arg->type.kind == ASSAY_STRING) {
         assay_term *text = text_of(sql, call);
-        return assay_check_loss(sql, read_integer(sql, text), call->type, text, text, "is not an int64", true);
+        return assay_check_loss(sql, read_integer(sql, text), call->type, text, text,
+                                "is not an int64", true);
     }
     if (arg->type.kind == ASSAY_BOOL)
         return ASSAY_TERM(sql, "CAST(CAST($1 AS INTEGER) AS BIGINT)", assay_lower(sql, arg));
@@ -73,9 +82,11 @@ static assay_term *read_decimal(assay_sql *sql, assay_term *text, assay_type typ
 {
     if (sql->dialect != ASSAY_POSTGRES)
         return try_cast(sql, text, NUMBER, type);
-    const char *template = assay_format(
-        sql->arena, "CASE WHEN $2 THEN CASE WHEN abs(round(CAST($1 AS NUMERIC), %d)) < 1e%d THEN CAST($1 AS %s) END END",
-        type.scale, type.precision - type.scale, assay_sql_type(sql->arena, sql->dialect, type));
+    const char *template = assay_format(sql->arena,
+                                        "CASE WHEN $2 THEN CASE WHEN abs(round(CAST($1 AS "
+                                        "NUMERIC), %d)) < 1e%d THEN CAST($1 AS %s) END END",
+                                        type.scale, type.precision - type.scale,
+                                        assay_sql_type(sql->arena, sql->dialect, type));
     return assay_term_loose(ASSAY_TERM(sql, template, text, assay_matches(sql, text, NUMBER)));
 }
 
@@ -83,8 +94,9 @@ static assay_term *read_decimal(assay_sql *sql, assay_term *text, assay_type typ
  * decimal in PostgreSQL could hold NaN, but an integer cannot. */
 assay_term *assay_float_to_decimal(assay_sql *sql, assay_term *term, assay_type type)
 {
-    const char *digits = ASSAY_BY(sql, "CASE WHEN abs($1) < 1e-40 THEN '0' ELSE CAST($1 AS VARCHAR) END",
-                                  "CASE WHEN $1 = 'NaN' THEN 'NaN is no decimal' ELSE CAST($1 AS TEXT) END", NULL);
+    const char *digits =
+        ASSAY_BY(sql, "CASE WHEN abs($1) < 1e-40 THEN '0' ELSE CAST($1 AS VARCHAR) END",
+                 "CASE WHEN $1 = 'NaN' THEN 'NaN is no decimal' ELSE CAST($1 AS TEXT) END", NULL);
     return assay_term_cast(sql, digits ? ASSAY_TERM(sql, digits, term) : term, type);
 }
 
@@ -94,7 +106,8 @@ assay_term *assay_lower_to_decimal(assay_sql *sql, const assay_expr *call)
     assay_type type = call->type;
     if (arg->type.kind == ASSAY_STRING) {
         assay_term *text = text_of(sql, call);
-        const char *loss = assay_format(sql->arena, "is not a %s", assay_type_describe(sql->arena, type));
+        const char *loss =
+            assay_format(sql->arena, "is not a %s", assay_type_describe(sql->arena, type));
         return assay_check_loss(sql, read_decimal(sql, text, type), type, text, text, loss, true);
     }
     if (assay_type_equal(assay_type_common(arg->type, type), type))
@@ -102,7 +115,10 @@ assay_term *assay_lower_to_decimal(assay_sql *sql, const assay_expr *call)
     assay_term *value = assay_term_opaque(sql, assay_lower(sql, arg));
     bool is_float = assay_kinds_have(ASSAY_FLOATS, arg->type.kind);
     return assay_term_fallible(
-        sql, is_float ? assay_float_to_decimal(sql, assay_term_exact(sql, value, arg->type), type) : assay_term_cast(sql, value, type), type);
+        sql,
+        is_float ? assay_float_to_decimal(sql, assay_term_exact(sql, value, arg->type), type)
+                 : assay_term_cast(sql, value, type),
+        type);
 }
 
 assay_term *assay_lower_to_bool(assay_sql *sql, const assay_expr *call)
@@ -113,10 +129,15 @@ assay_term *assay_lower_to_bool(assay_sql *sql, const assay_expr *call)
         return arg->type.kind == ASSAY_BOOL ? value : ASSAY_TERM(sql, "($1 <> 0)", value);
     }
     assay_term *text = text_of(sql, call);
-    assay_term *word = ASSAY_TERM(sql, ASSAY_BY(sql, "lower(trim($1, ' '))", "lower(btrim($1) COLLATE \"C\")", "lower(trim(BOTH ' ' FROM $1))"), text);
-    assay_term *value = ASSAY_TERM(sql,
-                                   "CASE WHEN $1 IN ('true', 't', 'yes', 'y', 'on', '1') THEN TRUE "
-                                   "WHEN $1 IN ('false', 'f', 'no', 'n', 'off', '0') THEN FALSE END",
-                                   word);
+    assay_term *word =
+        ASSAY_TERM(sql,
+                   ASSAY_BY(sql, "lower(trim($1, ' '))", "lower(btrim($1) COLLATE \"C\")",
+                            "lower(trim(BOTH ' ' FROM $1))"),
+                   text);
+    assay_term *value =
+        ASSAY_TERM(sql,
+                   "CASE WHEN $1 IN ('true', 't', 'yes', 'y', 'on', '1') THEN TRUE "
+                   "WHEN $1 IN ('false', 'f', 'no', 'n', 'off', '0') THEN FALSE END",
+                   word);
     return assay_check_loss(sql, value, call->type, text, text, "is not a bool", true);
 }

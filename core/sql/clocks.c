@@ -9,8 +9,9 @@ static const assay_type timestamp = {.kind = ASSAY_TIMESTAMP};
 static const struct {
     int64_t months, seconds; /* One is 0. */
 } periods[] = {
-    [ASSAY_YEAR] = {12, 0},    [ASSAY_QUARTER] = {3, 0}, [ASSAY_MONTH] = {1, 0},   [ASSAY_WEEK] = {0, 604800},
-    [ASSAY_DAY] = {0, 86400}, [ASSAY_HOUR] = {0, 3600}, [ASSAY_MINUTE] = {0, 60}, [ASSAY_SECOND] = {0, 1},
+    [ASSAY_YEAR] = {12, 0},     [ASSAY_QUARTER] = {3, 0}, [ASSAY_MONTH] = {1, 0},
+    [ASSAY_WEEK] = {0, 604800}, [ASSAY_DAY] = {0, 86400}, [ASSAY_HOUR] = {0, 3600},
+    [ASSAY_MINUTE] = {0, 60},   [ASSAY_SECOND] = {0, 1},
 };
 
 /* DuckDB's AT TIME ZONE goes through a calendar library, even for UTC. */
@@ -18,13 +19,18 @@ assay_term *assay_wall_of(assay_sql *sql, assay_term *term, assay_kind kind)
 {
     if (kind != ASSAY_TIMESTAMPTZ)
         return kind == ASSAY_TIMESTAMP ? term : assay_term_cast(sql, term, timestamp);
-    return ASSAY_TERM(sql, ASSAY_BY(sql, "make_timestamp(epoch_us($1))", "($1 AT TIME ZONE 'UTC')",
-                                    "CAST($1 AT TIME ZONE 'UTC' AS TIMESTAMP(6))"), term);
+    return ASSAY_TERM(sql,
+                      ASSAY_BY(sql, "make_timestamp(epoch_us($1))", "($1 AT TIME ZONE 'UTC')",
+                               "CAST($1 AT TIME ZONE 'UTC' AS TIMESTAMP(6))"),
+                      term);
 }
 
 assay_term *assay_instant_of(assay_sql *sql, assay_term *wall)
 {
-    return ASSAY_TERM(sql, ASSAY_BY(sql, "make_timestamptz(epoch_us($1))", "($1 AT TIME ZONE 'UTC')", "with_timezone($1, 'UTC')"), wall);
+    return ASSAY_TERM(sql,
+                      ASSAY_BY(sql, "make_timestamptz(epoch_us($1))", "($1 AT TIME ZONE 'UTC')",
+                               "with_timezone($1, 'UTC')"),
+                      wall);
 }
 
 static assay_term *wall(assay_sql *sql, const assay_expr *arg)
@@ -51,8 +57,11 @@ static assay_term *in_zone(assay_sql *sql, assay_term *clock, const char *zone)
     assay_term *name = assay_term_string(sql, assay_str_of(zone));
     if (sql->dialect != ASSAY_TRINO)
         return ASSAY_TERM(sql, "($1 AT TIME ZONE $2)", clock, name);
-    assay_term *later = ASSAY_TERM(sql, "(with_timezone($1 + INTERVAL '3' HOUR, $2) - INTERVAL '3' HOUR)", clock, name);
-    return ASSAY_TERM(sql, "at_timezone(CASE WHEN CAST($3 AS TIMESTAMP(6)) = $1 THEN $3 ELSE with_timezone($1, $2) END, 'UTC')",
+    assay_term *later = ASSAY_TERM(
+        sql, "(with_timezone($1 + INTERVAL '3' HOUR, $2) - INTERVAL '3' HOUR)", clock, name);
+    return ASSAY_TERM(sql,
+                      "at_timezone(CASE WHEN CAST($3 AS TIMESTAMP(6)) = $1 THEN $3 ELSE "
+                      "with_timezone($1, $2) END, 'UTC')",
                       clock, name, later);
 }
 
@@ -63,15 +72,17 @@ assay_term *assay_lower_to_utc(assay_sql *sql, const assay_expr *call)
     if (!clock->zulu)
         return instant;
     assay_term *value = ASSAY_TERM(sql, "CASE WHEN $1 THEN NULL ELSE $2 END", clock->zulu, instant);
-    return assay_check_loss(sql, value, call->type, clock, ASSAY_TERM(sql, "($1 || 'Z')", assay_show(sql, clock, timestamp)),
+    return assay_check_loss(sql, value, call->type, clock,
+                            ASSAY_TERM(sql, "($1 || 'Z')", assay_show(sql, clock, timestamp)),
                             "ends in Z, so it is no wall clock", false);
 }
 
 static assay_term *part_of(assay_sql *sql, const char *part, assay_term *moment)
 {
     return ASSAY_TERM(sql,
-                      sql->dialect == ASSAY_POSTGRES ? assay_format(sql->arena, "CAST(date_part('%s', $1) AS BIGINT)", part)
-                                                     : assay_format(sql->arena, "%s($1)", part),
+                      sql->dialect == ASSAY_POSTGRES
+                          ? assay_format(sql->arena, "CAST(date_part('%s', $1) AS BIGINT)", part)
+                          : assay_format(sql->arena, "%s($1)", part),
                       moment);
 }
 
@@ -79,7 +90,10 @@ assay_term *assay_lower_date_part(assay_sql *sql, const assay_expr *call)
 {
     const assay_expr *arg = call->args.items;
     assay_op op = call->function->op;
-    return part_of(sql, op == ASSAY_OP_YEAR ? "year" : op == ASSAY_OP_MONTH ? "month" : "day",
+    return part_of(sql,
+                   op == ASSAY_OP_YEAR    ? "year"
+                   : op == ASSAY_OP_MONTH ? "month"
+                                          : "day",
                    arg->type.kind == ASSAY_DATE ? assay_lower(sql, arg) : wall(sql, arg));
 }
 
@@ -89,16 +103,19 @@ assay_term *assay_lower_date_trunc(assay_sql *sql, const assay_expr *call)
     if (call->type.kind == ASSAY_DATE && args[1].integer >= ASSAY_DAY)
         return assay_lower(sql, args);
     assay_term *moment = wall(sql, args);
-    return from_wall(sql, ASSAY_TERM(sql, "date_trunc($2, $1)", moment, assay_lower(sql, args + 1)), call->type);
+    return from_wall(sql, ASSAY_TERM(sql, "date_trunc($2, $1)", moment, assay_lower(sql, args + 1)),
+                     call->type);
 }
 
 static assay_term *moved(assay_sql *sql, assay_term *moment, assay_term *count, assay_period period)
 {
     const char *name = assay_arg_kind_choices(ASSAY_ARG_PERIOD)[period];
     if (sql->dialect == ASSAY_TRINO)
-        return ASSAY_TERM(sql, assay_format(sql->arena, "date_add('%s', $2, $1)", name), moment, count);
-    const char *text = period == ASSAY_QUARTER ? "($1 + $2 * INTERVAL '3 month')"
-                                               : assay_format(sql->arena, "($1 + $2 * INTERVAL '1 %s')", name);
+        return ASSAY_TERM(sql, assay_format(sql->arena, "date_add('%s', $2, $1)", name), moment,
+                          count);
+    const char *text = period == ASSAY_QUARTER
+                           ? "($1 + $2 * INTERVAL '3 month')"
+                           : assay_format(sql->arena, "($1 + $2 * INTERVAL '1 %s')", name);
     return ASSAY_TERM(sql, text, moment, count);
 }
 
@@ -108,7 +125,8 @@ assay_term *assay_lower_date_add(assay_sql *sql, const assay_expr *call)
     assay_term *start = assay_lower(sql, args), *count = assay_lower(sql, args + 1);
     if (count->is_constant && (count->kind != ASSAY_TERM_LITERAL || start->is_constant))
         count = assay_term_opaque(sql, count);
-    assay_term *end = moved(sql, assay_wall_of(sql, start, args->type.kind), count, (assay_period)args[2].integer);
+    assay_term *end = moved(sql, assay_wall_of(sql, start, args->type.kind), count,
+                            (assay_period)args[2].integer);
     assay_term *term = assay_term_fallible(sql, from_wall(sql, end, call->type), call->type);
     term->zulu = start->zulu;
     return term;
@@ -117,20 +135,28 @@ assay_term *assay_lower_date_add(assay_sql *sql, const assay_expr *call)
 /* A month is whole once date_add from the start does not pass the end. */
 static assay_term *months_between(assay_sql *sql, assay_term *start, assay_term *end)
 {
-    assay_term *parts[] = {part_of(sql, "year", end), part_of(sql, "year", start), part_of(sql, "month", end), part_of(sql, "month", start)};
-    assay_term *count = assay_term_new(sql, "(12 * ($1 - $2) + $3 - $4)", parts, ASSAY_COUNT_OF(parts));
-    return ASSAY_TERM(sql, "CASE WHEN $1 > 0 AND $2 > $3 THEN $1 - 1 WHEN $1 < 0 AND $2 < $3 THEN $1 + 1 ELSE $1 END", count,
-                      moved(sql, start, count, ASSAY_MONTH), end);
+    assay_term *parts[] = {part_of(sql, "year", end), part_of(sql, "year", start),
+                           part_of(sql, "month", end), part_of(sql, "month", start)};
+    assay_term *count =
+        assay_term_new(sql, "(12 * ($1 - $2) + $3 - $4)", parts, ASSAY_COUNT_OF(parts));
+    return ASSAY_TERM(
+        sql,
+        "CASE WHEN $1 > 0 AND $2 > $3 THEN $1 - 1 WHEN $1 < 0 AND $2 < $3 THEN $1 + 1 ELSE $1 END",
+        count, moved(sql, start, count, ASSAY_MONTH), end);
 }
 
 /* Trino's date_diff sees only milliseconds. */
 static assay_term *microseconds_between(assay_sql *sql, assay_term *start, assay_term *end)
 {
-    return ASSAY_TERM(sql,
-                      ASSAY_BY(sql, "(epoch_us($2) - epoch_us($1))", "CAST(EXTRACT(EPOCH FROM $2 - $1) * 1000000 AS BIGINT)",
-                               "(1000000 * date_diff('second', date_trunc('second', $1), date_trunc('second', $2)) + "
-                               "CAST(substr(CAST($2 AS VARCHAR), -6) AS BIGINT) - CAST(substr(CAST($1 AS VARCHAR), -6) AS BIGINT))"),
-                      start, end);
+    return ASSAY_TERM(
+        sql,
+        ASSAY_BY(
+            sql, "(epoch_us($2) - epoch_us($1))",
+            "CAST(EXTRACT(EPOCH FROM $2 - $1) * 1000000 AS BIGINT)",
+            "(1000000 * date_diff('second', date_trunc('second', $1), date_trunc('second', $2)) + "
+            "CAST(substr(CAST($2 AS VARCHAR), -6) AS BIGINT) - CAST(substr(CAST($1 AS VARCHAR), "
+            "-6) AS BIGINT))"),
+        start, end);
 }
 
 assay_term *assay_lower_date_diff(assay_sql *sql, const assay_expr *call)
@@ -139,10 +165,13 @@ assay_term *assay_lower_date_diff(assay_sql *sql, const assay_expr *call)
     int64_t months = periods[args[2].integer].months, seconds = periods[args[2].integer].seconds;
     if (call->shared.kind == ASSAY_DATE && args[2].integer == ASSAY_DAY) {
         assay_term *start = assay_lower(sql, args);
-        return ASSAY_TERM(sql, ASSAY_BY(sql, "($2 - $1)", "CAST($2 - $1 AS BIGINT)", "date_diff('day', $1, $2)"), start, assay_lower(sql, args + 1));
+        return ASSAY_TERM(
+            sql, ASSAY_BY(sql, "($2 - $1)", "CAST($2 - $1 AS BIGINT)", "date_diff('day', $1, $2)"),
+            start, assay_lower(sql, args + 1));
     }
     assay_term *start = wall(sql, args), *end = wall(sql, args + 1);
-    assay_term *count = months ? months_between(sql, start, end) : microseconds_between(sql, start, end);
+    assay_term *count =
+        months ? months_between(sql, start, end) : microseconds_between(sql, start, end);
     if (months == 1)
         return count;
     return ASSAY_TERM(sql, sql->dialect == ASSAY_DUCKDB ? "($1 // $2)" : "($1 / $2)", count,

@@ -1,5 +1,6 @@
 /* Arranges terms into a chain of stages, each a CTE that adds columns to the one before, and writes
- * them. A term becomes a column only if it must, and then in the earliest stage that can have it. */
+ * them. A term becomes a column only if it must, and then in the earliest stage that can have it.
+ */
 #include "core/sql/lower.h"
 
 enum {
@@ -77,7 +78,7 @@ static void count_uses(const assay_sql *sql)
         uint32_t depth = term->at.is_hoisted ? 1 : term->at.depth + 1;
         const char *start;
         for (const char *at = term->text; (arg = next_argument(term, &at, &start));)
-            use(arg, 1, depth);
+            use(arg, term->kind == ASSAY_TERM_SHORT ? term->at.uses : 1, depth);
         for (const char *at = term->join; at && (arg = next_argument(term, &at, &start));)
             use(arg, 2, depth);
         if (is_guarded(term))
@@ -103,7 +104,8 @@ static void place(assay_term *term)
 
 static void weigh(layout *l, assay_term *term)
 {
-    uint32_t limit = l->sql->dialect == ASSAY_POSTGRES ? POSTGRES_FENCE_WEIGHT : DUCKDB_FENCE_WEIGHT;
+    uint32_t limit =
+        l->sql->dialect == ASSAY_POSTGRES ? POSTGRES_FENCE_WEIGHT : DUCKDB_FENCE_WEIGHT;
     uint64_t weight = term->arg_count ? strlen(term->text) : 0;
     const char *start;
     const assay_term *arg;
@@ -151,13 +153,22 @@ static const char *claim(layout *l, assay_str wanted)
     return assay_sql_name(arena, name);
 }
 
+static assay_str name_part(assay_arena *arena, assay_str whole)
+{
+    assay_buf name = {.arena = arena};
+    assay_buf_add(&name, whole);
+    assay_buf_add_text(&name, whole.len ? "_part" : "");
+    return assay_buf_str(&name);
+}
+
 /* The scan's columns have their names already, and those of the definition come before the rest. */
 static void name_columns(layout *l)
 {
     assay_arena *arena = l->sql->arena;
     ASSAY_EACH (term, l->sql->terms)
         if ((*term)->at.uses && (*term)->kind == ASSAY_TERM_SCANNED)
-            assay_map_put(arena, &l->names, assay_name_fold(arena, (*term)->name), ASSAY_NEW(arena, size_t));
+            assay_map_put(arena, &l->names, assay_name_fold(arena, (*term)->name),
+                          ASSAY_NEW(arena, size_t));
     for (uint32_t i = 1; i < l->stage_count; i++)
         ASSAY_EACH (term, l->stages[i].columns)
             if ((*term)->kind == ASSAY_TERM_COLUMN)
@@ -165,7 +176,7 @@ static void name_columns(layout *l)
     for (uint32_t i = 1; i < l->stage_count; i++)
         ASSAY_EACH (term, l->stages[i].columns)
             if (!(*term)->at.alias)
-                (*term)->at.alias = claim(l, (*term)->name);
+                (*term)->at.alias = claim(l, name_part(arena, (*term)->name));
 }
 
 static void arrange(layout *l, assay_term *const *results, size_t count, assay_term *filter)
@@ -193,7 +204,8 @@ static void arrange(layout *l, assay_term *const *results, size_t count, assay_t
 
     l->stages = ASSAY_NEW_ARRAY(sql->arena, stage, l->stage_count + 1);
     l->deaths = ASSAY_NEW_ARRAY(sql->arena, size_t, l->stage_count + 1);
-    bool needs_fences = l->stage_count > 1 && (sql->dialect == ASSAY_POSTGRES || (sql->dialect == ASSAY_DUCKDB && filter));
+    bool needs_fences = l->stage_count > 1 && (sql->dialect == ASSAY_POSTGRES ||
+                                               (sql->dialect == ASSAY_DUCKDB && filter));
     ASSAY_EACH (each, sql->terms) {
         assay_term *term = *each;
         stage *s = &l->stages[term->at.stage];
@@ -219,10 +231,13 @@ static void write_template(assay_buf *out, const assay_term *term, const char *t
 static bool is_set_apart(const char *text, const char *start, const char *end)
 {
     assay_str before = {text, (size_t)(start - text)};
-    bool is_opened = assay_str_ends_with(before, ASSAY_STR("(")) || assay_str_ends_with(before, ASSAY_STR(", ")) ||
-                     assay_str_ends_with(before, ASSAY_STR("HEN ")) || assay_str_ends_with(before, ASSAY_STR("ELSE "));
-    return is_opened && (*end == ')' || *end == ',' || strncmp(end, " AS ", 4) == 0 || strncmp(end, " THEN ", 6) == 0 ||
-                         strncmp(end, " WHEN ", 6) == 0 || strncmp(end, " ELSE ", 6) == 0 || strncmp(end, " END", 4) == 0);
+    bool is_opened = assay_str_ends_with(before, ASSAY_STR("(")) ||
+                     assay_str_ends_with(before, ASSAY_STR(", ")) ||
+                     assay_str_ends_with(before, ASSAY_STR("HEN ")) ||
+                     assay_str_ends_with(before, ASSAY_STR("ELSE "));
+    return is_opened && (*end == ')' || *end == ',' || strncmp(end, " AS ", 4) == 0 ||
+                         strncmp(end, " THEN ", 6) == 0 || strncmp(end, " WHEN ", 6) == 0 ||
+                         strncmp(end, " ELSE ", 6) == 0 || strncmp(end, " END", 4) == 0);
 }
 
 static void write_use(assay_buf *out, const assay_term *term, bool is_bare)
@@ -355,7 +370,8 @@ static const char *choose_prefix(const assay_sql *sql)
     const assay_str names[] = {sql->target->source.name, sql->target->rates.name};
     const char *prefix = "stage_";
     for (size_t i = 0; i < 2 * ASSAY_COUNT_OF(names); i++)
-        if (assay_str_starts_with(assay_name_fold(sql->arena, names[i / 2 ^ i % 2]), assay_str_of(prefix)))
+        if (assay_str_starts_with(assay_name_fold(sql->arena, names[i / 2 ^ i % 2]),
+                                  assay_str_of(prefix)))
             prefix = assay_format(sql->arena, "_%s", prefix);
     return prefix;
 }

@@ -17,7 +17,9 @@ static assay_term *integer(assay_sql *sql, const assay_expr *literal)
 {
     int64_t value = literal->integer;
     if (value == INT64_MIN || value == INT32_MIN) /* Without its sign it would need a wider type. */
-        return from_text(sql, assay_number_spell(sql->arena, assay_node_digits(sql->arena, literal->token)), literal->type);
+        return from_text(
+            sql, assay_number_spell(sql->arena, assay_node_digits(sql->arena, literal->token)),
+            literal->type);
     assay_term *term = assay_term_integer(sql, value);
     term->is_loose = literal->type.kind != (value == (int32_t)value ? ASSAY_INT32 : ASSAY_INT64);
     return term;
@@ -34,7 +36,9 @@ static assay_term *decimal(assay_sql *sql, const assay_expr *literal)
     for (int64_t place = ASSAY_MAX(whole, 1) - 1; place >= -scale; place--) {
         int64_t index = (int64_t)number.digits.len + number.exponent - 1 - place;
         assay_buf_add_text(&text, place == -1 ? "." : "");
-        assay_buf_add_char(&text, (char)(index >= 0 && index < (int64_t)number.digits.len ? number.digits.ptr[index] : '0'));
+        assay_buf_add_char(&text, (char)(index >= 0 && index < (int64_t)number.digits.len
+                                             ? number.digits.ptr[index]
+                                             : '0'));
     }
     if (whole + scale > BARE_DIGITS)
         return assay_term_loose(from_text(sql, assay_str_from(assay_buf_str(&text), is_negative),
@@ -51,7 +55,8 @@ static assay_term *floating(assay_sql *sql, const assay_expr *literal)
         return from_text(sql, assay_str_of(value < 0 ? "-Infinity" : "Infinity"), literal->type);
     if (literal->type.kind == ASSAY_FLOAT32 && fabs(value) < FLT_MIN)
         value = (float)value;
-    return from_text(sql, assay_number_spell(sql->arena, assay_number_of_double(sql->arena, value)), literal->type);
+    return from_text(sql, assay_number_spell(sql->arena, assay_number_of_double(sql->arena, value)),
+                     literal->type);
 }
 
 /* Fills in what ISO 8601 may leave out. Trino takes a literal's precision from its digits. */
@@ -83,8 +88,9 @@ static assay_term *moment(assay_sql *sql, const assay_expr *literal)
     assay_buf out = {.arena = sql->arena};
     assay_buf_add_text(&out, kind == ASSAY_DATE   ? "DATE '"
                              : kind == ASSAY_TIME ? "TIME '"
-                             : kind == ASSAY_TIMESTAMP || sql->dialect == ASSAY_TRINO ? "TIMESTAMP '"
-                                                                                      : "TIMESTAMPTZ '");
+                             : kind == ASSAY_TIMESTAMP || sql->dialect == ASSAY_TRINO
+                                 ? "TIMESTAMP '"
+                                 : "TIMESTAMPTZ '");
     if (kind != ASSAY_TIME) {
         assay_buf_add(&out, (assay_str){rest.ptr, date_length});
         assay_buf_add_text(&out, kind == ASSAY_DATE ? "" : " ");

@@ -38,13 +38,15 @@ static void check_width(assay_sql *sql, const assay_expr *call)
     ASSAY_EACH (arg, call->args)
         if (!assay_expr_is_literal(arg) && assay_type_is_unbounded(arg->type))
             return;
-    assay_sql_refuse(sql, "compare decimals that need more than %d digits between them", ASSAY_MAX_PRECISION)
+    assay_sql_refuse(sql, "compare decimals that need more than %d digits between them",
+                     ASSAY_MAX_PRECISION)
         ->fix = "Narrow one first, with {to_decimal: [VALUE, PRECISION, SCALE]}.";
 }
 
-/* DuckDB and PostgreSQL take NaN for the greatest float, and for equal to itself. So `test` is wrong
- * only where its greater side is NaN. */
-static assay_term *unless_nan(assay_sql *sql, assay_term *test, assay_term *greater, assay_term *lesser)
+/* DuckDB and PostgreSQL take NaN for the greatest float, and for equal to itself. So `test` is
+ * wrong only where its greater side is NaN. */
+static assay_term *unless_nan(assay_sql *sql, assay_term *test, assay_term *greater,
+                              assay_term *lesser)
 {
     if (sql->dialect == ASSAY_TRINO || greater->kind == ASSAY_TERM_LITERAL)
         return test;
@@ -55,22 +57,26 @@ static assay_term *unless_nan(assay_sql *sql, assay_term *test, assay_term *grea
 
 static assay_term *equal(assay_sql *sql, assay_type type, assay_term *a, assay_term *b)
 {
-    assay_term *test = ASSAY_TERM(sql, "($1 = $2)", type.kind == ASSAY_STRING ? assay_term_bytewise(sql, a) : a, b);
+    assay_term *test = ASSAY_TERM(sql, "($1 = $2)",
+                                  type.kind == ASSAY_STRING ? assay_term_bytewise(sql, a) : a, b);
     return is_float(type) && b->kind != ASSAY_TERM_LITERAL ? unless_nan(sql, test, a, b) : test;
 }
 
 assay_term *assay_lower_comparison(assay_sql *sql, const assay_expr *call)
 {
-    static const char *const tests[] = {"($1 = $2)", "($1 <> $2)", "($1 > $2)", "($1 >= $2)", "($1 < $2)", "($1 <= $2)"};
+    static const char *const tests[] = {"($1 = $2)",  "($1 <> $2)", "($1 > $2)",
+                                        "($1 >= $2)", "($1 < $2)",  "($1 <= $2)"};
     assay_op op = call->function->op;
     assay_type type = call->shared;
     check_width(sql, call);
-    assay_term *a = operand(sql, &call->args.items[0], type), *b = operand(sql, &call->args.items[1], type);
+    assay_term *a = operand(sql, &call->args.items[0], type),
+               *b = operand(sql, &call->args.items[1], type);
     if (op == ASSAY_OP_EQ)
         return equal(sql, type, a, b);
     if (op == ASSAY_OP_NEQ && is_float(type))
         return ASSAY_TERM(sql, "(NOT $1)", equal(sql, type, a, b));
-    assay_term *test = ASSAY_TERM(sql, tests[op - ASSAY_OP_EQ], type.kind == ASSAY_STRING ? assay_term_bytewise(sql, a) : a, b);
+    assay_term *test = ASSAY_TERM(sql, tests[op - ASSAY_OP_EQ],
+                                  type.kind == ASSAY_STRING ? assay_term_bytewise(sql, a) : a, b);
     if (!is_float(type))
         return test;
     return op <= ASSAY_OP_GTE ? unless_nan(sql, test, a, b) : unless_nan(sql, test, b, a);
@@ -121,11 +127,13 @@ assay_term *assay_lower_connective(assay_sql *sql, const assay_expr *call)
 {
     bool is_and = call->function->op == ASSAY_OP_AND;
     assay_term *left = assay_lower(sql, &call->args.items[0]);
-    assay_term *outer = enter(sql, is_and ? "coalesce($1, TRUE)" : "(NOT coalesce($1, FALSE))", left);
+    assay_term *outer =
+        enter(sql, is_and ? "coalesce($1, TRUE)" : "(NOT coalesce($1, FALSE))", left);
     assay_term *right = assay_lower(sql, &call->args.items[1]);
     sql->guard = outer;
     const char *plain = is_and ? "($1 AND $2)" : "($1 OR $2)";
-    const char *ordered = is_and ? "CASE WHEN NOT $1 THEN FALSE ELSE $1 AND $2 END" : "CASE WHEN $1 THEN TRUE ELSE $1 OR $2 END";
+    const char *ordered = is_and ? "CASE WHEN NOT $1 THEN FALSE ELSE $1 AND $2 END"
+                                 : "CASE WHEN $1 THEN TRUE ELSE $1 OR $2 END";
     assay_term *term = ASSAY_TERM(sql, right->is_tainted ? ordered : plain, left, right);
     term->is_constant = left->is_constant || right->is_constant;
     return term;
@@ -139,7 +147,8 @@ static assay_term *zulu_of(assay_sql *sql, const assay_term *term)
 assay_term *assay_lower_coalesce(assay_sql *sql, const assay_expr *call)
 {
     size_t count = call->args.count;
-    assay_term **args = ASSAY_NEW_ARRAY(sql->arena, assay_term *, count), *outer = sql->guard, *zulu = NULL;
+    assay_term **args = ASSAY_NEW_ARRAY(sql->arena, assay_term *, count), *outer = sql->guard,
+               *zulu = NULL;
     for (size_t i = 0; i < count; i++) {
         if (i)
             enter(sql, "($1 IS NULL)", args[i - 1]);
@@ -157,17 +166,20 @@ assay_term *assay_lower_coalesce(assay_sql *sql, const assay_expr *call)
     return term;
 }
 
-static assay_term *branch(assay_sql *sql, assay_term *condition, assay_term *then, assay_term *otherwise)
+static assay_term *branch(assay_sql *sql, assay_term *condition, assay_term *then,
+                          assay_term *otherwise)
 {
     const char *both = "CASE WHEN $1 THEN $2 ELSE $3 END";
-    assay_term *term = choice(otherwise ? ASSAY_TERM(sql, both, condition, then, otherwise)
-                                        : ASSAY_TERM(sql, "CASE WHEN $1 THEN $2 END", condition, then));
+    assay_term *term =
+        choice(otherwise ? ASSAY_TERM(sql, both, condition, then, otherwise)
+                         : ASSAY_TERM(sql, "CASE WHEN $1 THEN $2 END", condition, then));
     if (then->zulu || (otherwise && otherwise->zulu))
         term->zulu = ASSAY_TERM(sql, both, condition, zulu_of(sql, then), zulu_of(sql, otherwise));
     return term;
 }
 
-static assay_term *lower_if(assay_sql *sql, const char *test, assay_term *condition, const assay_expr *value, assay_type type)
+static assay_term *lower_if(assay_sql *sql, const char *test, assay_term *condition,
+                            const assay_expr *value, assay_type type)
 {
     assay_term *outer = enter(sql, test, condition), *term = assay_lower_as(sql, value, type);
     sql->guard = outer;
@@ -179,13 +191,15 @@ assay_term *assay_lower_if(assay_sql *sql, const assay_expr *call)
     const assay_expr *args = call->args.items;
     assay_term *condition = assay_lower(sql, args);
     assay_term *then = lower_if(sql, NULL, condition, args + 1, call->type);
-    return branch(sql, condition, then, lower_if(sql, "(NOT coalesce($1, FALSE))", condition, args + 2, call->type));
+    return branch(sql, condition, then,
+                  lower_if(sql, "(NOT coalesce($1, FALSE))", condition, args + 2, call->type));
 }
 
 assay_term *assay_lower_where(assay_sql *sql, assay_term *condition, const assay_expr *value,
                               assay_type type, assay_term *otherwise)
 {
-    assay_term *term = branch(sql, condition, lower_if(sql, NULL, condition, value, type), otherwise);
+    assay_term *term =
+        branch(sql, condition, lower_if(sql, NULL, condition, value, type), otherwise);
     term->is_loose = sql->dialect == ASSAY_POSTGRES && type.kind == ASSAY_DECIMAL;
     return term;
 }

@@ -40,7 +40,8 @@ assay_lowering assay_lower_arithmetic, assay_lower_division, assay_lower_abs, as
     assay_lower_round;
 
 /* The exact product of two decimals or integers. Its type is loose. */
-assay_term *assay_multiply(assay_sql *sql, assay_term *a, assay_digits of_a, assay_term *b, assay_digits of_b);
+assay_term *assay_multiply(assay_sql *sql, assay_term *a, assay_digits of_a, assay_term *b,
+                           assay_digits of_b);
 
 /* show.c */
 assay_lowering assay_lower_to_string;

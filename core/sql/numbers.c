@@ -32,20 +32,25 @@ static assay_digits digits_of(assay_sql *sql, const assay_expr *value)
 static assay_term *exact_operand(assay_sql *sql, const assay_expr *arg)
 {
     assay_term *term = assay_lower(sql, arg);
-    if (assay_expr_is_literal(arg) || (sql->dialect == ASSAY_POSTGRES && arg->type.kind == ASSAY_DECIMAL))
+    if (assay_expr_is_literal(arg) ||
+        (sql->dialect == ASSAY_POSTGRES && arg->type.kind == ASSAY_DECIMAL))
         return term;
-    assay_type type = arg->type.kind == ASSAY_DECIMAL ? arg->type : assay_type_of_digits(assay_digits_of(arg->type));
+    assay_type type = arg->type.kind == ASSAY_DECIMAL
+                          ? arg->type
+                          : assay_type_of_digits(assay_digits_of(arg->type));
     return assay_widen(sql, term, arg->type, type);
 }
 
 static assay_term *make_room(assay_sql *sql, assay_term *a, assay_digits of_a, int64_t result_width)
 {
-    if (sql->dialect != ASSAY_DUCKDB || result_width <= NARROW_DIGITS || width(of_a) > NARROW_DIGITS)
+    if (sql->dialect != ASSAY_DUCKDB || result_width <= NARROW_DIGITS ||
+        width(of_a) > NARROW_DIGITS)
         return a;
     return assay_term_cast(sql, a, assay_type_decimal(NARROW_DIGITS + 1, of_a.scale));
 }
 
-assay_term *assay_multiply(assay_sql *sql, assay_term *a, assay_digits of_a, assay_term *b, assay_digits of_b)
+assay_term *assay_multiply(assay_sql *sql, assay_term *a, assay_digits of_a, assay_term *b,
+                           assay_digits of_b)
 {
     if (width(of_b) <= NARROW_DIGITS)
         a = make_room(sql, a, of_a, width(of_a) + width(of_b));
@@ -58,7 +63,8 @@ static void lower_pair(assay_sql *sql, const assay_expr *call, assay_term *out[2
     for (size_t i = 0; i < 2; i++) {
         const assay_expr *arg = &call->args.items[i], *other = &call->args.items[1 - i];
         bool may_be_bare = assay_expr_is_literal(arg) && !assay_expr_is_literal(other) &&
-                           other->type.kind == call->shared.kind && call->shared.kind != ASSAY_INT16;
+                           other->type.kind == call->shared.kind &&
+                           call->shared.kind != ASSAY_INT16;
         out[i] = may_be_bare ? assay_lower(sql, arg) : assay_lower_as(sql, arg, call->shared);
     }
     if (out[1]->is_constant)
@@ -69,12 +75,16 @@ assay_term *assay_lower_arithmetic(assay_sql *sql, const assay_expr *call)
 {
     const assay_expr *args = call->args.items;
     assay_op op = call->function->op;
-    const char *text = op == ASSAY_OP_ADD ? "($1 + $2)" : op == ASSAY_OP_SUB ? "($1 - $2)" : "($1 * $2)";
+    const char *text = op == ASSAY_OP_ADD   ? "($1 + $2)"
+                       : op == ASSAY_OP_SUB ? "($1 - $2)"
+                                            : "($1 * $2)";
     if (call->type.kind != ASSAY_DECIMAL) {
         assay_term *pair[2];
         lower_pair(sql, call, pair);
         assay_term *term = assay_term_new(sql, text, pair, 2);
-        return is_float(call->type) && sql->dialect != ASSAY_POSTGRES ? term : assay_term_fallible(sql, term, call->type);
+        return is_float(call->type) && sql->dialect != ASSAY_POSTGRES
+                   ? term
+                   : assay_term_fallible(sql, term, call->type);
     }
     assay_term *a = exact_operand(sql, args), *b = exact_operand(sql, args + 1);
     if (op == ASSAY_OP_MUL)
@@ -86,7 +96,8 @@ assay_term *assay_lower_arithmetic(assay_sql *sql, const assay_expr *call)
 /* Ten to a power, as an exact number. */
 static assay_term *power_of_ten(assay_sql *sql, int64_t exponent)
 {
-    assay_node token = {ASSAY_NODE_NUMBER, .text = assay_str_of(assay_format(sql->arena, "1e%" PRId64, exponent))};
+    assay_node token = {ASSAY_NODE_NUMBER,
+                        .text = assay_str_of(assay_format(sql->arena, "1e%" PRId64, exponent))};
     return assay_lower_literal(sql, &(assay_expr){.type.kind = ASSAY_DECIMAL, .token = &token});
 }
 
@@ -101,16 +112,18 @@ static assay_term *unscaled(assay_sql *sql, assay_term *term, assay_digits digit
     if (digits.scale && width(digits) + digits.scale >= ASSAY_MAX_PRECISION)
         term = ASSAY_TERM(sql, "replace(CAST($1 AS VARCHAR), '.', '')", term);
     else if (digits.scale)
-        term = assay_multiply(sql, term, digits, power_of_ten(sql, digits.scale), digits_of_power(digits.scale));
+        term = assay_multiply(sql, term, digits, power_of_ten(sql, digits.scale),
+                              digits_of_power(digits.scale));
     return ASSAY_TERM(sql, assay_format(sql->arena, "CAST($1 AS %s)", type), term);
 }
 
 /* DuckDB's / gives a double, so this divides whole numbers. The dividend then has as many digits as
  * the result, and half of the divisor added to it rounds the quotient. */
-static assay_term *quotient_in_duckdb(assay_sql *sql, assay_term *a, assay_digits of_a, assay_term *b, assay_digits of_b,
-                                      assay_type result)
+static assay_term *quotient_in_duckdb(assay_sql *sql, assay_term *a, assay_digits of_a,
+                                      assay_term *b, assay_digits of_b, assay_type result)
 {
-    const char *type = ASSAY_MAX(result.precision, width(of_b)) > NARROW_DIGITS ? "HUGEINT" : "BIGINT";
+    const char *type =
+        ASSAY_MAX(result.precision, width(of_b)) > NARROW_DIGITS ? "HUGEINT" : "BIGINT";
     int64_t shift = result.scale - of_a.scale + of_b.scale;
     a = unscaled(sql, a, of_a, type);
     if (shift)
@@ -122,23 +135,30 @@ static assay_term *quotient_in_duckdb(assay_sql *sql, assay_term *a, assay_digit
 }
 
 /* Its / picks a scale of its own, so this cuts one digit after the result's, and rounds once. */
-static assay_term *quotient_in_postgres(assay_sql *sql, assay_term *a, assay_term *b, assay_type result, int64_t scale)
+static assay_term *quotient_in_postgres(assay_sql *sql, assay_term *a, assay_term *b,
+                                        assay_type result, int64_t scale)
 {
     if (scale < 0) {
         assay_term *places = ASSAY_TERM(sql, "greatest(scale($1), 6)", a);
-        return ASSAY_TERM(sql, "round(div($1 * CAST('1e' || $3 + 1 AS NUMERIC), $2) * CAST('1e-' || $3 + 1 AS NUMERIC), $3)", a, b, places);
+        return ASSAY_TERM(sql,
+                          "round(div($1 * CAST('1e' || $3 + 1 AS NUMERIC), $2) * CAST('1e-' || $3 "
+                          "+ 1 AS NUMERIC), $3)",
+                          a, b, places);
     }
-    const char *text = assay_format(sql->arena, "(div($1 * 1e%" PRId64 ", $2) * 1e-%" PRId64 ")", scale + 1, scale + 1);
+    const char *text = assay_format(sql->arena, "(div($1 * 1e%" PRId64 ", $2) * 1e-%" PRId64 ")",
+                                    scale + 1, scale + 1);
     assay_term *cut = ASSAY_TERM(sql, text, a, b);
-    return result.precision ? assay_term_cast(sql, cut, result) : ASSAY_TERM(sql, "round($1, $2)", cut, assay_term_integer(sql, scale));
+    return result.precision ? assay_term_cast(sql, cut, result)
+                            : ASSAY_TERM(sql, "round($1, $2)", cut, assay_term_integer(sql, scale));
 }
 
 /* Its / rounds once, at the greater scale of the two, so the divisor's must not be that. */
-static assay_term *quotient_in_trino(assay_sql *sql, assay_term *a, assay_digits of_a, assay_term *b, assay_digits of_b,
-                                     assay_type result)
+static assay_term *quotient_in_trino(assay_sql *sql, assay_term *a, assay_digits of_a,
+                                     assay_term *b, assay_digits of_b, assay_type result)
 {
     if (of_b.scale > result.scale) {
-        a = assay_multiply(sql, a, of_a, power_of_ten(sql, of_b.scale), digits_of_power(of_b.scale));
+        a = assay_multiply(sql, a, of_a, power_of_ten(sql, of_b.scale),
+                           digits_of_power(of_b.scale));
         b = unscaled(sql, b, of_b, "DECIMAL(38,0)");
     }
     return assay_term_loose(ASSAY_TERM(sql, "($1 / $2)", assay_term_cast(sql, a, result), b));
@@ -146,7 +166,8 @@ static assay_term *quotient_in_trino(assay_sql *sql, assay_term *a, assay_digits
 
 static bool is_nonzero_literal(assay_sql *sql, const assay_expr *value, assay_type type)
 {
-    double number = assay_expr_is_literal(value) ? assay_node_to_double(sql->arena, value->token) : 0;
+    double number =
+        assay_expr_is_literal(value) ? assay_node_to_double(sql->arena, value->token) : 0;
     return type.kind == ASSAY_FLOAT32 ? number > FLT_MIN || number < -FLT_MIN : number != 0;
 }
 
@@ -157,24 +178,31 @@ static assay_term *shifted(assay_sql *sql, const assay_expr *call, assay_term *a
     if (!assay_expr_is_literal(divisor) || !call->type.precision)
         return NULL;
     assay_number number = assay_node_digits(sql->arena, divisor->token);
-    assay_digits of_a = digits_of(sql, call->args.items), of_factor = digits_of_power(-number.exponent);
-    if (number.negative || !assay_str_is(number.digits, "1") || width(of_a) + width(of_factor) > ASSAY_MAX_PRECISION)
+    assay_digits of_a = digits_of(sql, call->args.items),
+                 of_factor = digits_of_power(-number.exponent);
+    if (number.negative || !assay_str_is(number.digits, "1") ||
+        width(of_a) + width(of_factor) > ASSAY_MAX_PRECISION)
         return NULL;
-    return assay_term_cast(sql, assay_multiply(sql, a, of_a, power_of_ten(sql, -number.exponent), of_factor), call->type);
+    return assay_term_cast(
+        sql, assay_multiply(sql, a, of_a, power_of_ten(sql, -number.exponent), of_factor),
+        call->type);
 }
 
-static assay_term *exact_quotient(assay_sql *sql, const assay_expr *call, assay_term *a, assay_term *b)
+static assay_term *exact_quotient(assay_sql *sql, const assay_expr *call, assay_term *a,
+                                  assay_term *b)
 {
     const assay_expr *args = call->args.items;
     assay_digits of_a = digits_of(sql, args), of_b = digits_of(sql, args + 1);
     if (sql->dialect == ASSAY_POSTGRES) {
         bool has_no_scale = !assay_expr_is_literal(args) && assay_type_is_unbounded(args->type);
-        int64_t scale = call->type.precision ? call->type.scale : assay_digits_quotient(of_a, of_b).scale;
+        int64_t scale =
+            call->type.precision ? call->type.scale : assay_digits_quotient(of_a, of_b).scale;
         return quotient_in_postgres(sql, a, b, call->type, has_no_scale ? -1 : scale);
     }
     if (!call->type.precision) /* Refused already. */
         return ASSAY_TERM(sql, "($1 / $2)", a, b);
-    return (sql->dialect == ASSAY_DUCKDB ? quotient_in_duckdb : quotient_in_trino)(sql, a, of_a, b, of_b, call->type);
+    return (sql->dialect == ASSAY_DUCKDB ? quotient_in_duckdb
+                                         : quotient_in_trino)(sql, a, of_a, b, of_b, call->type);
 }
 
 assay_term *assay_lower_division(assay_sql *sql, const assay_expr *call)
@@ -190,13 +218,17 @@ assay_term *assay_lower_division(assay_sql *sql, const assay_expr *call)
         term = exact_quotient(sql, call, pair[0], pair[1]);
     } else {
         lower_pair(sql, call, pair);
-        term = assay_term_new(sql, sql->dialect == ASSAY_DUCKDB && !is_float(call->type) ? "($1 // $2)" : "($1 / $2)", pair, 2);
+        term = assay_term_new(
+            sql, sql->dialect == ASSAY_DUCKDB && !is_float(call->type) ? "($1 // $2)" : "($1 / $2)",
+            pair, 2);
     }
     /* Only the other two fail at a zero by themselves, and only for exact numbers. */
-    if (!is_nonzero_literal(sql, args + 1, call->type) && (sql->dialect == ASSAY_DUCKDB || is_float(call->type))) {
+    if (!is_nonzero_literal(sql, args + 1, call->type) &&
+        (sql->dialect == ASSAY_DUCKDB || is_float(call->type))) {
         bool is_loose = term->is_loose;
-        term = ASSAY_TERM(sql, "CASE WHEN $2 = 0 AND $1 IS NOT NULL THEN $3 ELSE $4 END", pair[0], pair[1],
-                          assay_term_raise(sql, call->type, "division by zero", NULL), term);
+        term =
+            ASSAY_TERM(sql, "CASE WHEN $2 = 0 AND $1 IS NOT NULL THEN $3 ELSE $4 END", pair[0],
+                       pair[1], assay_term_raise(sql, call->type, "division by zero", NULL), term);
         term->is_loose = is_loose;
     }
     return assay_term_fallible(sql, term, call->type);
@@ -206,7 +238,8 @@ assay_term *assay_lower_abs(assay_sql *sql, const assay_expr *call)
 {
     assay_term *value = assay_lower_as(sql, call->args.items, call->type);
     if (assay_kinds_have(ASSAY_INTEGERS, call->type.kind))
-        return assay_term_fallible(sql, ASSAY_TERM(sql, "abs($1)", assay_term_opaque(sql, value)), call->type);
+        return assay_term_fallible(sql, ASSAY_TERM(sql, "abs($1)", assay_term_opaque(sql, value)),
+                                   call->type);
     assay_term *term = ASSAY_TERM(sql, "abs($1)", value);
     term->is_loose = sql->dialect == ASSAY_POSTGRES && call->type.kind == ASSAY_DECIMAL;
     return term;
@@ -217,12 +250,14 @@ assay_term *assay_lower_whole(assay_sql *sql, const assay_expr *call)
     assay_term *value = assay_lower_as(sql, call->args.items, call->shared);
     if (assay_kinds_have(ASSAY_INTEGERS, call->type.kind))
         return value;
-    assay_term *term = ASSAY_TERM(sql, call->function->op == ASSAY_OP_FLOOR ? "floor($1)" : "ceil($1)", value);
+    assay_term *term =
+        ASSAY_TERM(sql, call->function->op == ASSAY_OP_FLOOR ? "floor($1)" : "ceil($1)", value);
     term->is_loose = call->type.kind != ASSAY_FLOAT64;
     return term;
 }
 
-static assay_term *float_literal(assay_sql *sql, assay_type type, const char *mantissa, int64_t exponent)
+static assay_term *float_literal(assay_sql *sql, assay_type type, const char *mantissa,
+                                 int64_t exponent)
 {
     const char *digits = assay_format(sql->arena, "%se%" PRId64, mantissa, exponent);
     return assay_term_cast(sql, assay_term_string(sql, assay_str_of(digits)), type);
@@ -237,7 +272,8 @@ static assay_term *round_float(assay_sql *sql, assay_term *value, assay_type typ
     assay_term *factor = float_literal(sql, type, "1", imaxabs(places));
     assay_term *bound = float_literal(sql, type, "4503599627370496", -places);
     assay_term *small = ASSAY_TERM(sql, "CASE WHEN abs($1) < $2 THEN $1 END", value, bound);
-    assay_term *scaled = places ? ASSAY_TERM(sql, places > 0 ? "($1 * $2)" : "($1 / $2)", small, factor) : small;
+    assay_term *scaled =
+        places ? ASSAY_TERM(sql, places > 0 ? "($1 * $2)" : "($1 / $2)", small, factor) : small;
     assay_term *whole =
         sql->dialect == ASSAY_POSTGRES
             ? ASSAY_TERM(sql, "round(CAST($1 AS DOUBLE PRECISION))", scaled)
@@ -245,7 +281,8 @@ static assay_term *round_float(assay_sql *sql, assay_term *value, assay_type typ
                          float_literal(sql, assay_type_of(ASSAY_FLOAT64), "4503599627370496", 0));
     if (type.kind == ASSAY_FLOAT32)
         whole = assay_term_cast(sql, whole, type);
-    assay_term *back = places ? ASSAY_TERM(sql, places > 0 ? "($1 / $2)" : "($1 * $2)", whole, factor) : whole;
+    assay_term *back =
+        places ? ASSAY_TERM(sql, places > 0 ? "($1 / $2)" : "($1 * $2)", whole, factor) : whole;
     return ASSAY_TERM(sql, "coalesce($1, $2)", back, value);
 }
 
@@ -264,6 +301,7 @@ assay_term *assay_lower_round(assay_sql *sql, const assay_expr *call)
         return value;
     value = assay_term_opaque(sql, value);
     if (call->type.kind != ASSAY_DECIMAL)
-        value = ASSAY_TERM(sql, "round(CAST($1 AS DECIMAL(30,0)), $2)", value, assay_term_integer(sql, ASSAY_MAX(places, BEYOND_INT64)));
+        value = ASSAY_TERM(sql, "round(CAST($1 AS DECIMAL(30,0)), $2)", value,
+                           assay_term_integer(sql, ASSAY_MAX(places, BEYOND_INT64)));
     return assay_term_fallible(sql, assay_term_cast(sql, value, call->type), call->type);
 }

@@ -94,7 +94,8 @@ assay_term *assay_lower(assay_sql *sql, const assay_expr *expr)
         return sql->columns[expr->column->id - sql->first_id];
     const assay_expr *outer = sql->expr;
     sql->expr = expr;
-    assay_term *term = assay_expr_is_literal(expr) ? assay_lower_literal(sql, expr) : lower_call(sql, expr);
+    assay_term *term =
+        assay_expr_is_literal(expr) ? assay_lower_literal(sql, expr) : lower_call(sql, expr);
     sql->expr = outer;
     return term;
 }

@@ -1,5 +1,5 @@
-/* Dates and times from text. What does not match the pattern, or is no day of the calendar, is null.
- * PostgreSQL has no TRY_CAST, so there the day is tested before the cast. */
+/* Dates and times from text. What does not match the pattern, or is no day of the calendar, is
+ * null. PostgreSQL has no TRY_CAST, so there the day is tested before the cast. */
 #include "core/sql/lower.h"
 
 #include "core/base/utf8.h"
@@ -18,14 +18,17 @@ static assay_term *text_of(assay_sql *sql, const assay_expr *call)
 }
 
 /* Casts `clean`, which starts with a date, where `text` matches. */
-static assay_term *cast_if(assay_sql *sql, assay_term *text, const char *pattern, assay_term *clean, assay_kind kind)
+static assay_term *cast_if(assay_sql *sql, assay_term *text, const char *pattern, assay_term *clean,
+                           assay_kind kind)
 {
     const char *type = assay_sql_type(sql->arena, sql->dialect, assay_type_of(kind));
     const char *template =
         sql->dialect == ASSAY_POSTGRES
             ? assay_format(sql->arena,
-                           "CASE WHEN $1 THEN CASE WHEN substr($2, 9, 2) <= '28' OR CAST(substr($2, 9, 2) AS INTEGER) <= "
-                           "date_part('day', CAST(left($2, 8) || '01' AS DATE) + INTERVAL '1 month -1 day') THEN CAST($2 AS %s) END END",
+                           "CASE WHEN $1 THEN CASE WHEN substr($2, 9, 2) <= '28' OR "
+                           "CAST(substr($2, 9, 2) AS INTEGER) <= "
+                           "date_part('day', CAST(left($2, 8) || '01' AS DATE) + INTERVAL '1 month "
+                           "-1 day') THEN CAST($2 AS %s) END END",
                            type)
             : assay_format(sql->arena, "CASE WHEN $1 THEN TRY_CAST($2 AS %s) END", type);
     return ASSAY_TERM(sql, template, assay_matches(sql, text, pattern), clean);
@@ -36,7 +39,8 @@ assay_term *assay_read_timestamp(assay_sql *sql, assay_term *text)
 {
     const char *clean = ASSAY_BY(sql, "replace(upper($1), 'Z', '')", "left(btrim($1), 26)",
                                  "substr(translate(trim($1), 'TtZz', '  '), 1, 26)");
-    assay_term *term = cast_if(sql, text, " *" DATE "(?:" MINUTE "(?:" SECOND ")?[Zz]?)? *", ASSAY_TERM(sql, clean, text), ASSAY_TIMESTAMP);
+    assay_term *term = cast_if(sql, text, " *" DATE "(?:" MINUTE "(?:" SECOND ")?[Zz]?)? *",
+                               ASSAY_TERM(sql, clean, text), ASSAY_TIMESTAMP);
     term->zulu = ASSAY_TERM(sql, "(strpos($1, 'Z') > 0 OR strpos($1, 'z') > 0)",
                             sql->dialect == ASSAY_POSTGRES ? assay_term_bytewise(sql, text) : text);
     return term;
@@ -44,12 +48,18 @@ assay_term *assay_read_timestamp(assay_sql *sql, assay_term *text)
 
 static assay_term *read_instant(assay_sql *sql, assay_term *text)
 {
-    const char *clean = ASSAY_BY(
-        sql, "CASE WHEN substr($1, 17, 1) = ':' THEN $1 ELSE left($1, 16) || ':00' || substr($1, 17) END",
-        "CASE WHEN substr($1, 20, 1) = '.' THEN regexp_replace($1 COLLATE \"C\", '([.][0-9]{6})[0-9]+', E'\\\\1') ELSE $1 END",
-        "regexp_replace(regexp_replace(replace($1, 'T', ' '), '(?<=[.][0-9]{6})[0-9]+'), '(?<=[+-][0-9]{2})(?=[0-9]{2}\\z)', ':')");
-    assay_term *trimmed = ASSAY_TERM(sql, sql->dialect == ASSAY_POSTGRES ? "btrim($1)" : "upper(trim($1))", text);
-    assay_term *term = cast_if(sql, text, " *" DATE MINUTE "(?:" SECOND ")?" OFFSET " *", ASSAY_TERM(sql, clean, trimmed), ASSAY_TIMESTAMPTZ);
+    const char *clean =
+        ASSAY_BY(sql,
+                 "CASE WHEN substr($1, 17, 1) = ':' THEN $1 ELSE left($1, 16) || ':00' || "
+                 "substr($1, 17) END",
+                 "CASE WHEN substr($1, 20, 1) = '.' THEN regexp_replace($1 COLLATE \"C\", "
+                 "'([.][0-9]{6})[0-9]+', E'\\\\1') ELSE $1 END",
+                 "regexp_replace(regexp_replace(replace($1, 'T', ' '), '(?<=[.][0-9]{6})[0-9]+'), "
+                 "'(?<=[+-][0-9]{2})(?=[0-9]{2}\\z)', ':')");
+    assay_term *trimmed =
+        ASSAY_TERM(sql, sql->dialect == ASSAY_POSTGRES ? "btrim($1)" : "upper(trim($1))", text);
+    assay_term *term = cast_if(sql, text, " *" DATE MINUTE "(?:" SECOND ")?" OFFSET " *",
+                               ASSAY_TERM(sql, clean, trimmed), ASSAY_TIMESTAMPTZ);
     return sql->dialect == ASSAY_TRINO ? ASSAY_TERM(sql, "($1 AT TIME ZONE 'UTC')", term) : term;
 }
 
@@ -62,7 +72,8 @@ typedef struct {
 
 static bool is_numeral_at(assay_str text, size_t at)
 {
-    return at < text.len && (assay_ascii_is_digit(text.ptr[at]) || (text.ptr[at] == '%' && text.ptr[at + 1] != '%'));
+    return at < text.len &&
+           (assay_ascii_is_digit(text.ptr[at]) || (text.ptr[at] == '%' && text.ptr[at + 1] != '%'));
 }
 
 static void add_directive(assay_sql *sql, format *f, char letter, bool is_packed)
@@ -111,12 +122,15 @@ static assay_term *read_format_in_postgres(assay_sql *sql, assay_term *text, for
     const char *pattern = assay_format(sql->arena, "^%s$", assay_buf_str(&f->pattern).ptr);
     assay_term *parts[ASSAY_COUNT_OF(defaults) + 1];
     assay_term *match = parts[ASSAY_COUNT_OF(defaults)] =
-        ASSAY_TERM(sql, "regexp_match($1 COLLATE \"C\", $2)", text, assay_term_string(sql, assay_str_of(pattern)));
+        ASSAY_TERM(sql, "regexp_match($1 COLLATE \"C\", $2)", text,
+                   assay_term_string(sql, assay_str_of(pattern)));
     for (size_t i = 0; i < ASSAY_COUNT_OF(defaults); i++)
-        parts[i] = f->groups[i] ? ASSAY_TERM(sql, "CAST(($1)[$2] AS INTEGER)", match, assay_term_integer(sql, (int64_t)f->groups[i]))
+        parts[i] = f->groups[i] ? ASSAY_TERM(sql, "CAST(($1)[$2] AS INTEGER)", match,
+                                             assay_term_integer(sql, (int64_t)f->groups[i]))
                                 : assay_term_integer(sql, defaults[i]);
     return assay_term_new(sql,
-                          "CASE WHEN $7 IS NOT NULL AND $3 <= date_part('day', make_date($1, $2, 1) + INTERVAL '1 month -1 day') "
+                          "CASE WHEN $7 IS NOT NULL AND $3 <= date_part('day', make_date($1, $2, "
+                          "1) + INTERVAL '1 month -1 day') "
                           "THEN make_timestamp($1, $2, $3, $4, $5, $6) END",
                           parts, ASSAY_COUNT_OF(parts));
 }
@@ -132,14 +146,17 @@ static assay_term *read_format(assay_sql *sql, assay_term *text, assay_str writt
         assay_buf_add_text(&f.native, "|%Y");
     }
     return ASSAY_TERM(sql,
-                      sql->dialect == ASSAY_DUCKDB ? "CASE WHEN $1 THEN try_strptime($2, $3) END"
-                                                   : "CASE WHEN $1 THEN CAST(try(date_parse($2, $3)) AS TIMESTAMP(6)) END",
+                      sql->dialect == ASSAY_DUCKDB
+                          ? "CASE WHEN $1 THEN try_strptime($2, $3) END"
+                          : "CASE WHEN $1 THEN CAST(try(date_parse($2, $3)) AS TIMESTAMP(6)) END",
                       matches, text, assay_term_string(sql, assay_buf_str(&f.native)));
 }
 
-static assay_term *checked(assay_sql *sql, const assay_expr *call, assay_term *text, assay_term *value)
+static assay_term *checked(assay_sql *sql, const assay_expr *call, assay_term *text,
+                           assay_term *value)
 {
-    const char *loss = assay_format(sql->arena, "does not fit the format %s", assay_quote(sql->arena, call->args.items[1].token->text));
+    const char *loss = assay_format(sql->arena, "does not fit the format %s",
+                                    assay_quote(sql->arena, call->args.items[1].token->text));
     return assay_check_loss(sql, value, call->type, text, text, loss, false);
 }
 
@@ -148,9 +165,10 @@ assay_term *assay_lower_parse_ts(assay_sql *sql, const assay_expr *call)
     assay_str written = call->args.items[1].token->text;
     assay_term *text = text_of(sql, call);
     return checked(sql, call, text,
-                   assay_str_is(written, ASSAY_ISO8601)           ? assay_read_timestamp(sql, text)
-                   : assay_str_is(written, ASSAY_ISO8601_INSTANT) ? read_instant(sql, text)
-                                                                  : read_format(sql, text, written));
+                   assay_str_is(written, ASSAY_ISO8601) ? assay_read_timestamp(sql, text)
+                   : assay_str_is(written, ASSAY_ISO8601_INSTANT)
+                       ? read_instant(sql, text)
+                       : read_format(sql, text, written));
 }
 
 assay_term *assay_lower_parse_date(assay_sql *sql, const assay_expr *call)
@@ -158,7 +176,8 @@ assay_term *assay_lower_parse_date(assay_sql *sql, const assay_expr *call)
     assay_str written = call->args.items[1].token->text;
     assay_term *text = text_of(sql, call);
     if (!assay_str_is(written, ASSAY_ISO8601))
-        return checked(sql, call, text, assay_term_cast(sql, read_format(sql, text, written), call->type));
+        return checked(sql, call, text,
+                       assay_term_cast(sql, read_format(sql, text, written), call->type));
     return checked(sql, call, text,
                    cast_if(sql, text, " *" DATE "(?:" MINUTE "(?:" SECOND ")?" OFFSET "?)? *",
                            ASSAY_TERM(sql, "substr(ltrim($1), 1, 10)", text), ASSAY_DATE));

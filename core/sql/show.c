@@ -11,7 +11,8 @@ static assay_term *without_trailing_zeros(assay_sql *sql, assay_term *with_point
 static assay_term *show_timestamp(assay_sql *sql, assay_term *wall)
 {
     if (sql->dialect == ASSAY_POSTGRES)
-        return without_trailing_zeros(sql, ASSAY_TERM(sql, "to_char($1, 'YYYY-MM-DD HH24:MI:SS.US')", wall));
+        return without_trailing_zeros(
+            sql, ASSAY_TERM(sql, "to_char($1, 'YYYY-MM-DD HH24:MI:SS.US')", wall));
     assay_term *text = assay_term_cast(sql, wall, string);
     return sql->dialect == ASSAY_TRINO ? without_trailing_zeros(sql, text) : text;
 }
@@ -22,28 +23,38 @@ static assay_term *without_exponent(assay_sql *sql, assay_term *text)
 {
     assay_term *mantissa = ASSAY_TERM(sql, "split_part($1, 'e', 1)", text);
     assay_term *digits = ASSAY_TERM(sql, "replace($1, '.', '')", mantissa);
-    assay_term *point = ASSAY_TERM(
-        sql, "(CAST(length(split_part($1, '.', 1)) AS INTEGER) + coalesce(CAST(nullif(split_part($2, 'e', 2), '') AS INTEGER), 0))",
-        mantissa, text);
-    assay_term *padded = ASSAY_TERM(
-        sql, "CASE WHEN $2 < 1 THEN lpad($1, CAST(length($1) AS INTEGER) + 1 - $2, '0') WHEN $2 > length($1) THEN rpad($1, $2, '0') ELSE $1 END",
-        digits, point);
+    assay_term *point =
+        ASSAY_TERM(sql,
+                   "(CAST(length(split_part($1, '.', 1)) AS INTEGER) + "
+                   "coalesce(CAST(nullif(split_part($2, 'e', 2), '') AS INTEGER), 0))",
+                   mantissa, text);
+    assay_term *padded =
+        ASSAY_TERM(sql,
+                   "CASE WHEN $2 < 1 THEN lpad($1, CAST(length($1) AS INTEGER) + 1 - $2, '0') WHEN "
+                   "$2 > length($1) THEN rpad($1, $2, '0') ELSE $1 END",
+                   digits, point);
     return without_trailing_zeros(
-        sql, ASSAY_TERM(sql, "(substr($1, 1, greatest($2, 1)) || '.' || substr($1, greatest($2, 1) + 1))", padded, point));
+        sql, ASSAY_TERM(
+                 sql, "(substr($1, 1, greatest($2, 1)) || '.' || substr($1, greatest($2, 1) + 1))",
+                 padded, point));
 }
 
 static assay_term *show_float(assay_sql *sql, assay_term *value)
 {
     if (sql->dialect == ASSAY_POSTGRES)
         return ASSAY_TERM(sql, "CAST(CAST(CAST($1 AS TEXT) AS NUMERIC) AS TEXT)", value);
-    assay_term *text = ASSAY_TERM(sql, "CASE WHEN is_finite($1) THEN lower(CAST(abs($1) AS VARCHAR)) END", value);
+    assay_term *text =
+        ASSAY_TERM(sql, "CASE WHEN is_finite($1) THEN lower(CAST(abs($1) AS VARCHAR)) END", value);
     if (sql->dialect == ASSAY_DUCKDB)
         text->text = "CASE WHEN isfinite($1) THEN CAST(abs($1) AS VARCHAR) END";
-    return ASSAY_TERM(sql,
-                      ASSAY_BY(sql,
-                               "CASE WHEN isnan($1) THEN 'NaN' WHEN $1 < 0 THEN '-' || $2 WHEN $1 >= 0 THEN $2 END", "",
-                               "CASE WHEN is_nan($1) THEN 'NaN' WHEN $1 < 0 THEN '-' || $2 WHEN $1 >= 0 THEN $2 END"),
-                      value, ASSAY_TERM(sql, "coalesce($1, 'Infinity')", without_exponent(sql, text)));
+    return ASSAY_TERM(
+        sql,
+        ASSAY_BY(
+            sql,
+            "CASE WHEN isnan($1) THEN 'NaN' WHEN $1 < 0 THEN '-' || $2 WHEN $1 >= 0 THEN $2 END",
+            "",
+            "CASE WHEN is_nan($1) THEN 'NaN' WHEN $1 < 0 THEN '-' || $2 WHEN $1 >= 0 THEN $2 END"),
+        value, ASSAY_TERM(sql, "coalesce($1, 'Infinity')", without_exponent(sql, text)));
 }
 
 /* Without spaces between its tokens. */
@@ -51,7 +62,8 @@ static assay_term *show_json(assay_sql *sql, assay_term *json)
 {
     return ASSAY_TERM(sql,
                       ASSAY_BY(sql, "CAST(json($1) AS VARCHAR)",
-                               "regexp_replace(CAST(CAST($1 AS JSONB) AS TEXT), E'(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\")| ', E'\\\\1', 'g')",
+                               "regexp_replace(CAST(CAST($1 AS JSONB) AS TEXT), "
+                               "E'(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\")| ', E'\\\\1', 'g')",
                                "json_format($1)"),
                       json);
 }
@@ -71,7 +83,8 @@ assay_term *assay_show(assay_sql *sql, assay_term *term, assay_type type)
             return ASSAY_TERM(sql, "replace(CAST($1 AS VARCHAR), '.', '0.')", term);
         break;
     case ASSAY_BYTES:
-        return ASSAY_TERM(sql, ASSAY_BY(sql, "lower(hex($1))", "encode($1, 'hex')", "lower(to_hex($1))"), term);
+        return ASSAY_TERM(
+            sql, ASSAY_BY(sql, "lower(hex($1))", "encode($1, 'hex')", "lower(to_hex($1))"), term);
     case ASSAY_DATE:
         if (sql->dialect == ASSAY_POSTGRES)
             return ASSAY_TERM(sql, "to_char(CAST($1 AS TIMESTAMP), 'YYYY-MM-DD')", term);
@@ -83,11 +96,14 @@ assay_term *assay_show(assay_sql *sql, assay_term *term, assay_type type)
     case ASSAY_TIMESTAMP:
         return show_timestamp(sql, term);
     case ASSAY_TIMESTAMPTZ:
-        return ASSAY_TERM(sql, "($1 || '+00')", show_timestamp(sql, assay_wall_of(sql, term, type.kind)));
+        return ASSAY_TERM(sql, "($1 || '+00')",
+                          show_timestamp(sql, assay_wall_of(sql, term, type.kind)));
     case ASSAY_JSON:
         return show_json(sql, term);
     case ASSAY_ARRAY:
-        return show_json(sql, ASSAY_TERM(sql, ASSAY_BY(sql, "to_json($1)", "to_jsonb($1)", "CAST($1 AS JSON)"), term));
+        return show_json(
+            sql, ASSAY_TERM(sql, ASSAY_BY(sql, "to_json($1)", "to_jsonb($1)", "CAST($1 AS JSON)"),
+                            term));
     default:
         break;
     }

@@ -54,7 +54,11 @@ static void add_escaped(assay_buf *out, assay_dialect dialect, assay_str text)
     for (size_t i = 0; i < text.len; i++) {
         char c = text.ptr[i];
         if (is_control(c))
-            assay_buf_printf(out, dialect == ASSAY_DUCKDB ? "', chr(%d), '" : dialect == ASSAY_POSTGRES ? "\\x%02X" : "\\%04X", c);
+            assay_buf_printf(out,
+                             dialect == ASSAY_DUCKDB     ? "', chr(%d), '"
+                             : dialect == ASSAY_POSTGRES ? "\\x%02X"
+                                                         : "\\%04X",
+                             c);
         else if (c == '\\')
             assay_buf_add_text(out, forms[dialect].backslash);
         else
@@ -128,14 +132,16 @@ const char *assay_sql_type(assay_arena *arena, assay_dialect dialect, assay_type
 assay_str assay_name_fold(assay_arena *arena, assay_str name)
 {
     size_t plain = 0;
-    while (plain < name.len && name.ptr[plain] == assay_ascii_lower(name.ptr[plain]) && !(name.ptr[plain] & 0x80))
+    while (plain < name.len && name.ptr[plain] == assay_ascii_lower(name.ptr[plain]) &&
+           !(name.ptr[plain] & 0x80))
         plain++;
     if (plain == name.len)
         return name;
     assay_buf out = {.arena = arena};
     while (name.len) {
         utf8proc_uint8_t bytes[4];
-        utf8proc_ssize_t length = utf8proc_encode_char(utf8proc_tolower(assay_utf8_next(&name)), bytes);
+        utf8proc_ssize_t length =
+            utf8proc_encode_char(utf8proc_tolower(assay_utf8_next(&name)), bytes);
         assay_buf_add(&out, (assay_str){(const char *)bytes, (size_t)length});
     }
     return assay_buf_str(&out);

@@ -61,7 +61,8 @@ assay_term *assay_lower_scanned(assay_sql *sql, const assay_column *column, assa
     term->kind = ASSAY_TERM_SCANNED;
     term->is_constant = false;
     bool is_cast = column->is_domain || !is_plain(column->native_type, type.kind);
-    if (!is_cast || type.kind == ASSAY_ARRAY || (assay_type_is_unbounded(type) && sql->dialect != ASSAY_POSTGRES))
+    if (!is_cast || type.kind == ASSAY_ARRAY ||
+        (assay_type_is_unbounded(type) && sql->dialect != ASSAY_POSTGRES))
         return term;
     term = assay_term_cast(sql, term, type);
     term->kind = ASSAY_TERM_COLUMN;
@@ -70,7 +71,7 @@ assay_term *assay_lower_scanned(assay_sql *sql, const assay_column *column, assa
 
 static assay_term *as_column(assay_term *term)
 {
-    if (term->kind == ASSAY_TERM_COMPOUND)
+    if (term->kind == ASSAY_TERM_COMPOUND || term->kind == ASSAY_TERM_SHORT)
         term->kind = ASSAY_TERM_COLUMN;
     return term;
 }
@@ -87,9 +88,11 @@ static void lower_project(assay_sql *sql, const assay_plan_node *node)
             condition = written ? assay_lower(sql, written) : NULL;
         }
         sql->name = column->name;
-        assay_term *old = column->otherwise ? sql->columns[column->otherwise->id - sql->first_id] : NULL;
-        assay_term *term = condition ? assay_lower_where(sql, condition, column->value, column->type, old)
-                                     : assay_lower(sql, column->value);
+        assay_term *old =
+            column->otherwise ? sql->columns[column->otherwise->id - sql->first_id] : NULL;
+        assay_term *term = condition
+                               ? assay_lower_where(sql, condition, column->value, column->type, old)
+                               : assay_lower(sql, column->value);
         assay_term *exact = assay_widen(sql, term, column->type, column->type);
         sql->columns[column->id - sql->first_id] = as_column(exact);
     }
@@ -122,7 +125,8 @@ static void lower_nodes(assay_sql *sql)
     sql->first_id = scan->first_id;
     sql->columns = ASSAY_NEW_ARRAY(sql->arena, assay_term *, scan->columns.count + column_count);
     ASSAY_EACH (column, scan->columns)
-        sql->columns[column->id - sql->first_id] = assay_lower_scanned(sql, column->source, column->type);
+        sql->columns[column->id - sql->first_id] =
+            assay_lower_scanned(sql, column->source, column->type);
 
     for (assay_term *kept = NULL; nodes.count;) {
         const assay_plan_node *node = nodes.items[--nodes.count];
@@ -140,15 +144,19 @@ static void check_name(assay_sql *sql, const assay_plan_column *column, assay_ma
     assay_expr whole = {.path = sql->output->path, .span = sql->output->span};
     assay_str name = column->name;
     const assay_plan_column *twin =
-        sql->dialect == ASSAY_POSTGRES ? NULL : assay_map_put(arena, seen, assay_name_fold(arena, name), (void *)column);
+        sql->dialect == ASSAY_POSTGRES
+            ? NULL
+            : assay_map_put(arena, seen, assay_name_fold(arena, name), (void *)column);
     sql->expr = column->value ? column->value : twin && twin->value ? twin->value : &whole;
     if (twin)
-        assay_sql_refuse(sql, "tell the columns %s and %s apart", assay_quote(arena, twin->name), assay_quote(arena, name))->fix =
-            "Give one a name that differs in more than letter case.";
+        assay_sql_refuse(sql, "tell the columns %s and %s apart", assay_quote(arena, twin->name),
+                         assay_quote(arena, name))
+            ->fix = "Give one a name that differs in more than letter case.";
     else if (memchr(name.ptr, '\0', name.len))
         assay_sql_refuse(sql, "name a column %s", assay_quote(arena, name));
     else if (sql->dialect == ASSAY_POSTGRES && name.len > POSTGRES_NAME_BYTES)
-        assay_sql_refuse(sql, "name a column %s, which is more than %d bytes", assay_quote(arena, name), POSTGRES_NAME_BYTES);
+        assay_sql_refuse(sql, "name a column %s, which is more than %d bytes",
+                         assay_quote(arena, name), POSTGRES_NAME_BYTES);
     sql->expr = NULL;
 }
 
@@ -159,8 +167,8 @@ static void check_names(assay_sql *sql)
     size_t count = output->columns.count, issues_before = sql->diag->issues.count;
     assay_map seen = {0};
     if (count == 0 || (sql->dialect == ASSAY_POSTGRES && count > POSTGRES_COLUMNS))
-        assay_report_at(sql->diag, ASSAY_UNSUPPORTED_BY_TARGET, output->path, output->span, "%s cannot give %zu columns",
-                        assay_dialect_titles[sql->dialect], count);
+        assay_report_at(sql->diag, ASSAY_UNSUPPORTED_BY_TARGET, output->path, output->span,
+                        "%s cannot give %zu columns", assay_dialect_titles[sql->dialect], count);
     assay_map_reserve(sql->arena, &seen, sql->dialect == ASSAY_POSTGRES ? 0 : count);
     ASSAY_EACH (column, output->columns)
         check_name(sql, *column, &seen);
@@ -169,16 +177,19 @@ static void check_names(assay_sql *sql)
         scan = scan->input;
     bool has_capitals = false;
     ASSAY_EACH (column, scan->columns)
-        has_capitals |= assay_name_fold(sql->arena, column->source->name).ptr != column->source->name.ptr;
+        has_capitals |=
+            assay_name_fold(sql->arena, column->source->name).ptr != column->source->name.ptr;
     seen = (assay_map){0};
-    for (size_t i = 0; has_capitals && i < scan->columns.count && sql->diag->issues.count == issues_before; i++) {
+    for (size_t i = 0;
+         has_capitals && i < scan->columns.count && sql->diag->issues.count == issues_before; i++) {
         assay_plan_column *as_read = ASSAY_NEW(sql->arena, assay_plan_column);
         as_read->name = scan->columns.items[i].source->name;
         check_name(sql, as_read, &seen);
     }
 }
 
-assay_sql *assay_sql_lower(assay_diag *diag, const assay_sql_target *target, const assay_output *output)
+assay_sql *assay_sql_lower(assay_diag *diag, const assay_sql_target *target,
+                           const assay_output *output)
 {
     assay_sql *sql = ASSAY_NEW(diag->arena, assay_sql);
     size_t issues_before = diag->issues.count;
@@ -226,16 +237,18 @@ bool assay_sql_next_probe(assay_sql *sql, size_t *cursor, assay_sql_probe *out)
     sql->name = ASSAY_STR("found");
     sql->filter = site.term->filter;
     sql->guard = site.term->guard;
-    assay_term *found = site.loss ? ASSAY_TERM(sql, "CASE WHEN $1 THEN $2 END", site.lost, site.example)
-                                  : assay_show(sql, site.term, site.type);
+    assay_term *found = site.loss
+                            ? ASSAY_TERM(sql, "CASE WHEN $1 THEN $2 END", site.lost, site.example)
+                            : assay_show(sql, site.term, site.type);
     assay_term *guard = sql->guard;
     sql->guard = NULL;
     if (guard)
         found = ASSAY_TERM(sql, "CASE WHEN $1 THEN $2 END", guard, found);
     const char *rows = assay_layout_write(sql, &found, &ASSAY_STR("found"), 1, sql->filter);
-    *out = (assay_sql_probe){site.expr, site.column,
-                             assay_format(sql->arena, "SELECT count(\"found\"), min(\"found\"%s) FROM (\n%s\n) AS probe",
-                                          sql->dialect == ASSAY_TRINO ? "" : " COLLATE \"C\"", rows),
-                             site.loss};
+    *out = (assay_sql_probe){
+        site.expr, site.column,
+        assay_format(sql->arena, "SELECT count(\"found\"), min(\"found\"%s) FROM (\n%s\n) AS probe",
+                     sql->dialect == ASSAY_TRINO ? "" : " COLLATE \"C\"", rows),
+        site.loss};
     return true;
 }

@@ -64,6 +64,16 @@ assay_term *assay_term_string(assay_sql *sql, assay_str text)
     return term;
 }
 
+static assay_term *wrapped(assay_sql *sql, const char *text, assay_term *term)
+{
+    assay_term *whole = ASSAY_TERM(sql, text, term);
+    if (term->kind == ASSAY_TERM_LITERAL && term->arg_count == 0)
+        whole->kind = ASSAY_TERM_LITERAL;
+    else if (term->kind == ASSAY_TERM_SCANNED || term->kind == ASSAY_TERM_COLUMN)
+        whole->kind = ASSAY_TERM_SHORT;
+    return whole;
+}
+
 assay_term *assay_term_cast(assay_sql *sql, assay_term *term, assay_type type)
 {
     assay_buf text = {.arena = sql->arena};
@@ -71,10 +81,7 @@ assay_term *assay_term_cast(assay_sql *sql, assay_term *term, assay_type type)
     assay_buf_add_text(&text, "CAST($1 AS ");
     assay_buf_add_text(&text, assay_sql_type(sql->arena, sql->dialect, type));
     assay_buf_add_char(&text, ')');
-    assay_term *cast = ASSAY_TERM(sql, assay_buf_str(&text).ptr, term);
-    if (term->kind == ASSAY_TERM_LITERAL && term->arg_count == 0)
-        cast->kind = ASSAY_TERM_LITERAL;
-    return cast;
+    return wrapped(sql, assay_buf_str(&text).ptr, term);
 }
 
 assay_term *assay_term_exact(assay_sql *sql, assay_term *term, assay_type type)
@@ -84,19 +91,21 @@ assay_term *assay_term_exact(assay_sql *sql, assay_term *term, assay_type type)
 
 assay_term *assay_term_bytewise(assay_sql *sql, assay_term *text)
 {
-    return sql->dialect == ASSAY_TRINO ? text : ASSAY_TERM(sql, "($1 COLLATE \"C\")", text);
+    return sql->dialect == ASSAY_TRINO ? text : wrapped(sql, "($1 COLLATE \"C\")", text);
 }
 
 /* PostgreSQL has no function that raises, but its refusal to cast a text quotes that text. The
  * subquery keeps it from trying while it plans. */
-assay_term *assay_term_raise(assay_sql *sql, assay_type type, const char *message, assay_term *detail)
+assay_term *assay_term_raise(assay_sql *sql, assay_type type, const char *message,
+                             assay_term *detail)
 {
     assay_term *text = assay_term_string(sql, assay_str_of(message));
     if (detail)
         text = ASSAY_TERM(sql, "($1 || $2)", text, detail);
     if (sql->dialect != ASSAY_POSTGRES)
         return ASSAY_TERM(sql, sql->dialect == ASSAY_DUCKDB ? "error($1)" : "fail($1)", text);
-    return assay_term_cast(sql, text->is_constant ? ASSAY_TERM(sql, "(SELECT $1)", text) : text, type);
+    return assay_term_cast(sql, text->is_constant ? ASSAY_TERM(sql, "(SELECT $1)", text) : text,
+                           type);
 }
 
 assay_term *assay_term_fallible(assay_sql *sql, assay_term *term, assay_type type)

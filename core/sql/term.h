@@ -1,7 +1,8 @@
 /* SQL expressions, as a graph of templates.
  *
  * A term may be used any number of times, by any number of others. The layout computes one that is
- * used twice only once, as a column of an earlier stage, so the text grows no faster than the plan. */
+ * used twice only once, as a column of an earlier stage, so the text grows no faster than the plan.
+ */
 #ifndef ASSAY_TERM_H
 #define ASSAY_TERM_H
 
@@ -20,6 +21,7 @@ typedef struct assay_term {
         ASSAY_TERM_COMPOUND,
         ASSAY_TERM_LITERAL, /* Short, so it is repeated. */
         ASSAY_TERM_SCANNED,
+        ASSAY_TERM_SHORT,  /* A cast or collation of a column, which is repeated too. */
         ASSAY_TERM_COLUMN, /* A compound that the definition has a name for. */
         ASSAY_TERM_FILTER,
     } kind;
@@ -47,7 +49,7 @@ typedef struct {
     assay_str column;
     assay_term *term;
     assay_type type;
-    const char *loss;          /* As in a probe. */
+    const char *loss;           /* As in a probe. */
     assay_term *lost, *example; /* With a loss: whether a row has one, and its value as text. */
 } assay_site;
 
@@ -78,12 +80,12 @@ struct assay_sql {
 };
 
 /* One text for each dialect. */
-#define ASSAY_BY(sql, duckdb, postgres, trino)      \
+#define ASSAY_BY(sql, duckdb, postgres, trino)       \
     ((sql)->dialect == ASSAY_DUCKDB     ? (duckdb)   \
      : (sql)->dialect == ASSAY_POSTGRES ? (postgres) \
                                         : (trino))
 
-#define ASSAY_TERM(sql, text, ...)                            \
+#define ASSAY_TERM(sql, text, ...)                           \
     assay_term_new(sql, text, (assay_term *[]){__VA_ARGS__}, \
                    sizeof((assay_term *[]){__VA_ARGS__}) / sizeof(assay_term *))
 
@@ -114,7 +116,8 @@ static inline assay_term *assay_term_loose(assay_term *term)
 assay_term *assay_term_bytewise(assay_sql *sql, assay_term *text);
 
 /* Stops the query when it is reached. `type` is not string, and `detail` is a string or NULL. */
-assay_term *assay_term_raise(assay_sql *sql, assay_type type, const char *message, assay_term *detail);
+assay_term *assay_term_raise(assay_sql *sql, assay_type type, const char *message,
+                             assay_term *detail);
 
 /* Notes that a new term, of the expression in hand, can fail. */
 assay_term *assay_term_fallible(assay_sql *sql, assay_term *term, assay_type type);

@@ -37,7 +37,8 @@ assay_term *assay_lower_case(assay_sql *sql, const assay_expr *call)
 {
     const char *text =
         call->function->op == ASSAY_OP_LOWER
-            ? ASSAY_BY(sql, "lower($1)", "(lower($1 COLLATE \"C.utf8\") COLLATE \"C\")", "lower($1)")
+            ? ASSAY_BY(sql, "lower($1)", "(lower($1 COLLATE \"C.utf8\") COLLATE \"C\")",
+                       "lower($1)")
             : ASSAY_BY(sql,
                        "CASE WHEN contains($1, 'ẞ') THEN array_to_string([upper(part) FOR part IN "
                        "string_split($1, 'ß')], 'ß') ELSE replace(upper($1), 'ẞ', 'ß') END",
@@ -45,28 +46,31 @@ assay_term *assay_lower_case(assay_sql *sql, const assay_expr *call)
     return ASSAY_TERM(sql, text, subject(sql, call));
 }
 
-#define WHITE_SPACE                                                                              \
+#define WHITE_SPACE                                                                            \
     "U&' \\0009\\000A\\000B\\000C\\000D\\0085\\00A0\\1680\\2000\\2001\\2002\\2003\\2004\\2005" \
     "\\2006\\2007\\2008\\2009\\200A\\2028\\2029\\202F\\205F\\3000'"
-#define WHITE_SPACE_ESCAPED                                                                 \
+#define WHITE_SPACE_ESCAPED                                                               \
     "E' \\t\\n\\x0B\\f\\r\\u0085\\u00A0\\u1680\\u2000\\u2001\\u2002\\u2003\\u2004\\u2005" \
     "\\u2006\\u2007\\u2008\\u2009\\u200A\\u2028\\u2029\\u202F\\u205F\\u3000'"
 
-/* Each engine's own trim knows other spaces. A list of them all is slow, so it is the second try. */
+/* Each engine's own trim knows other spaces. A list of them all is slow, so it is the second try.
+ */
 assay_term *assay_lower_trim(assay_sql *sql, const assay_expr *call)
 {
     assay_term *text = subject(sql, call);
     if (sql->dialect == ASSAY_TRINO)
         return ASSAY_TERM(sql, "trim(BOTH " WHITE_SPACE " FROM $1)", text);
     if (sql->dialect == ASSAY_POSTGRES)
-        return ASSAY_TERM(sql,
-                          "CASE WHEN octet_length($1) = length($1) THEN btrim($1, E' \\t\\n\\x0B\\f\\r') "
-                          "ELSE btrim($1, " WHITE_SPACE_ESCAPED ") END",
-                          text);
-    return ASSAY_TERM(sql,
-                      "CASE WHEN regexp_matches($1, '[\\t-\\r\\x85\\x{2028}\\x{2029}]') THEN regexp_replace($1, "
-                      "'^[\\t-\\r\\x85\\pZ]+|[\\t-\\r\\x85\\pZ]+$', '', 'g') ELSE trim($1) END",
-                      text);
+        return ASSAY_TERM(
+            sql,
+            "CASE WHEN octet_length($1) = length($1) THEN btrim($1, E' \\t\\n\\x0B\\f\\r') "
+            "ELSE btrim($1, " WHITE_SPACE_ESCAPED ") END",
+            text);
+    return ASSAY_TERM(
+        sql,
+        "CASE WHEN regexp_matches($1, '[\\t-\\r\\x85\\x{2028}\\x{2029}]') THEN regexp_replace($1, "
+        "'^[\\t-\\r\\x85\\pZ]+|[\\t-\\r\\x85\\pZ]+$', '', 'g') ELSE trim($1) END",
+        text);
 }
 
 assay_term *assay_lower_replace(assay_sql *sql, const assay_expr *call)
@@ -80,8 +84,9 @@ assay_term *assay_lower_replace(assay_sql *sql, const assay_expr *call)
 assay_term *assay_lower_substring(assay_sql *sql, const assay_expr *call)
 {
     assay_term *text = subject(sql, call), *start = position(sql, call, 1);
-    return call->args.count == 2 ? ASSAY_TERM(sql, "substr($1, $2)", text, start)
-                                 : ASSAY_TERM(sql, "substr($1, $2, $3)", text, start, position(sql, call, 2));
+    return call->args.count == 2
+               ? ASSAY_TERM(sql, "substr($1, $2)", text, start)
+               : ASSAY_TERM(sql, "substr($1, $2, $3)", text, start, position(sql, call, 2));
 }
 
 /* Engines parse a long chain of || by recursion, and Trino takes 254 arguments at most. */
@@ -93,7 +98,8 @@ static assay_term *join_all(assay_sql *sql, assay_term **parts, size_t count, co
     while (count > 1) {
         size_t joined = 0;
         for (size_t i = 0; i < count; i += GROUP)
-            parts[joined++] = assay_term_list(sql, "(", separator, ")", parts + i, ASSAY_MIN(GROUP, count - i));
+            parts[joined++] =
+                assay_term_list(sql, "(", separator, ")", parts + i, ASSAY_MIN(GROUP, count - i));
         count = joined;
     }
     return parts[0];
@@ -107,18 +113,22 @@ assay_term *assay_lower_concat(assay_sql *sql, const assay_expr *call)
     return join_all(sql, parts, call->args.count, " || ");
 }
 
-static assay_term *extract(assay_sql *sql, assay_term *text, assay_term *pattern, const assay_pattern *p)
+static assay_term *extract(assay_sql *sql, assay_term *text, assay_term *pattern,
+                           const assay_pattern *p)
 {
-    const char *in_duckdb = p->may_be_empty ? "CASE WHEN regexp_matches($1, $2) THEN regexp_extract($1, $2, $3) END"
-                                            : "nullif(regexp_extract($1, $2, $3), '')";
-    return ASSAY_TERM(sql, ASSAY_BY(sql, in_duckdb, "((regexp_match($1, $2))[$3])", "regexp_extract($1, $2, $3)"),
-                      text, pattern, assay_term_integer(sql, (int64_t)p->group));
+    const char *in_duckdb =
+        p->may_be_empty ? "CASE WHEN regexp_matches($1, $2) THEN regexp_extract($1, $2, $3) END"
+                        : "nullif(regexp_extract($1, $2, $3), '')";
+    return ASSAY_TERM(
+        sql, ASSAY_BY(sql, in_duckdb, "((regexp_match($1, $2))[$3])", "regexp_extract($1, $2, $3)"),
+        text, pattern, assay_term_integer(sql, (int64_t)p->group));
 }
 
 assay_term *assay_lower_regex(assay_sql *sql, const assay_expr *call)
 {
     const assay_expr *args = call->args.items;
-    assay_pattern_use use = {.dialect = sql->dialect, .op = call->function->op, .pattern = args[1].token->text};
+    assay_pattern_use use = {
+        .dialect = sql->dialect, .op = call->function->op, .pattern = args[1].token->text};
     if (use.op == ASSAY_OP_REGEX_REPLACE)
         use.replacement = args[2].token->text;
     else if (call->args.count > 2)
@@ -126,17 +136,23 @@ assay_term *assay_lower_regex(assay_sql *sql, const assay_expr *call)
     assay_term *text = searched(sql, call);
     assay_pattern p = assay_pattern_translate(sql->arena, &use);
     if (p.problem) {
-        assay_sql_refuse(sql, "give the exact answer of this %s: %s", call->function->name.ptr, p.problem)->fix = p.fix;
+        assay_sql_refuse(sql, "give the exact answer of this %s: %s", call->function->name.ptr,
+                         p.problem)
+            ->fix = p.fix;
         return text;
     }
     assay_term *pattern = assay_term_string(sql, p.pattern);
     /* An engine compiles a pattern only once if it sees a constant. */
     pattern->kind = ASSAY_TERM_LITERAL;
     if (use.op == ASSAY_OP_REGEX_MATCH)
-        return ASSAY_TERM(sql, ASSAY_BY(sql, "regexp_matches($1, $2)", "($1 ~ $2)", "regexp_like($1, $2)"), text, pattern);
+        return ASSAY_TERM(
+            sql, ASSAY_BY(sql, "regexp_matches($1, $2)", "($1 ~ $2)", "regexp_like($1, $2)"), text,
+            pattern);
     if (use.op == ASSAY_OP_REGEX_EXTRACT)
         return extract(sql, text, pattern, &p);
-    return ASSAY_TERM(sql, sql->dialect == ASSAY_TRINO ? "regexp_replace($1, $2, $3)" : "regexp_replace($1, $2, $3, 'g')",
+    return ASSAY_TERM(sql,
+                      sql->dialect == ASSAY_TRINO ? "regexp_replace($1, $2, $3)"
+                                                  : "regexp_replace($1, $2, $3, 'g')",
                       text, pattern, assay_term_string(sql, p.replacement));
 }
 
@@ -145,8 +161,10 @@ static assay_term *hash(assay_sql *sql, assay_op op, assay_term *text)
     static const char *const templates[][ASSAY_DIALECT_COUNT] = {
         {"md5($1)", "md5($1)", "lower(to_hex(md5(to_utf8($1))))"},
         {"sha1($1)", NULL, "lower(to_hex(sha1(to_utf8($1))))"},
-        {"sha256($1)", "encode(sha256(convert_to($1, 'UTF8')), 'hex')", "lower(to_hex(sha256(to_utf8($1))))"},
-        {"sha512($1)", "encode(sha512(convert_to($1, 'UTF8')), 'hex')", "lower(to_hex(sha512(to_utf8($1))))"},
+        {"sha256($1)", "encode(sha256(convert_to($1, 'UTF8')), 'hex')",
+         "lower(to_hex(sha256(to_utf8($1))))"},
+        {"sha512($1)", "encode(sha512(convert_to($1, 'UTF8')), 'hex')",
+         "lower(to_hex(sha512(to_utf8($1))))"},
     };
     const char *template = templates[op - ASSAY_OP_MD5][sql->dialect];
     if (template && (op != ASSAY_OP_SHA512 || sql->dialect != ASSAY_DUCKDB || sql->target->is_run))
@@ -174,16 +192,19 @@ assay_term *assay_lower_digest(assay_sql *sql, const assay_expr *call)
     }
     assay_term *digest = hash(sql, call->function->op, join_all(sql, parts, count, " || '-' || "));
     return has_value ? digest
-                     : ASSAY_TERM(sql, "CASE WHEN $1 THEN NULL ELSE $2 END", join_all(sql, nulls, count, " AND "), digest);
+                     : ASSAY_TERM(sql, "CASE WHEN $1 THEN NULL ELSE $2 END",
+                                  join_all(sql, nulls, count, " AND "), digest);
 }
 
 /* Past the last part, split_part gives null in Trino but an empty string in the others. */
 assay_term *assay_lower_split_part(assay_sql *sql, const assay_expr *call)
 {
     const char *plain = "split_part($1, $2, $3)";
-    const char *text = ASSAY_BY(sql, "string_split($1, $2)[$3]", "((string_to_array($1, $2))[$3])", plain);
+    const char *text =
+        ASSAY_BY(sql, "string_split($1, $2)[$3]", "((string_to_array($1, $2))[$3])", plain);
     assay_term *whole = searched(sql, call), *delimiter = setting(sql, call, 1);
-    return ASSAY_TERM(sql, call->args.items[2].integer == 1 ? plain : text, whole, delimiter, position(sql, call, 2));
+    return ASSAY_TERM(sql, call->args.items[2].integer == 1 ? plain : text, whole, delimiter,
+                      position(sql, call, 2));
 }
 
 assay_term *assay_lower_strip(assay_sql *sql, const assay_expr *call)
@@ -196,12 +217,15 @@ assay_term *assay_lower_strip(assay_sql *sql, const assay_expr *call)
         return text;
     bool is_prefix = call->function->op == ASSAY_OP_STRIP_PREFIX;
     const char *template =
-        is_prefix ? ASSAY_BY(sql, "CASE WHEN starts_with($1, $2) THEN substr($1, $3) ELSE $1 END",
-                             "CASE WHEN starts_with($1 COLLATE \"C\", $2) THEN substr($1, $3) ELSE $1 END",
-                             "CASE WHEN starts_with($1, $2) THEN substr($1, $3) ELSE $1 END")
-                  : ASSAY_BY(sql, "CASE WHEN ends_with($1, $2) THEN left($1, -$3) ELSE $1 END",
-                             "CASE WHEN right($1, $3) COLLATE \"C\" = $2 THEN left($1, -$3) ELSE $1 END",
-                             "CASE WHEN substr($1, -$3) = $2 THEN substr($1, 1, length($1) - $3) ELSE $1 END");
+        is_prefix
+            ? ASSAY_BY(
+                  sql, "CASE WHEN starts_with($1, $2) THEN substr($1, $3) ELSE $1 END",
+                  "CASE WHEN starts_with($1 COLLATE \"C\", $2) THEN substr($1, $3) ELSE $1 END",
+                  "CASE WHEN starts_with($1, $2) THEN substr($1, $3) ELSE $1 END")
+            : ASSAY_BY(
+                  sql, "CASE WHEN ends_with($1, $2) THEN left($1, -$3) ELSE $1 END",
+                  "CASE WHEN right($1, $3) COLLATE \"C\" = $2 THEN left($1, -$3) ELSE $1 END",
+                  "CASE WHEN substr($1, -$3) = $2 THEN substr($1, 1, length($1) - $3) ELSE $1 END");
     assay_term *affix = setting(sql, call, 1);
     return ASSAY_TERM(sql, template, text, affix, assay_term_integer(sql, length + is_prefix));
 }
@@ -222,7 +246,8 @@ assay_term *assay_lower_enum_map(assay_sql *sql, const assay_expr *call)
     return assay_term_new(sql, assay_buf_str(&text).ptr, args, count);
 }
 
-/* In PostgreSQL a bare name may be a keyword, and only a strict path keeps from unwrapping lists. */
+/* In PostgreSQL a bare name may be a keyword, and only a strict path keeps from unwrapping lists.
+ */
 static assay_str strict_path(assay_arena *arena, assay_str path)
 {
     assay_buf out = {.arena = arena};
@@ -251,8 +276,10 @@ assay_term *assay_lower_json_path(assay_sql *sql, const assay_expr *call)
     const char *template =
         ASSAY_BY(sql, "nullif(json_extract($1, $2), 'null')",
                  "nullif(jsonb_path_query_first(CAST($1 AS JSONB), $2, '{}', TRUE), 'null')",
-                 is_text ? "nullif(json_extract(json_parse($1), $2), JSON 'null')" : "nullif(json_extract($1, $2), JSON 'null')");
-    assay_term *where = assay_term_string(sql, sql->dialect == ASSAY_POSTGRES ? strict_path(sql->arena, path) : path);
+                 is_text ? "nullif(json_extract(json_parse($1), $2), JSON 'null')"
+                         : "nullif(json_extract($1, $2), JSON 'null')");
+    assay_term *where = assay_term_string(
+        sql, sql->dialect == ASSAY_POSTGRES ? strict_path(sql->arena, path) : path);
     assay_term *term = ASSAY_TERM(sql, template, json, where);
     return is_text ? assay_term_fallible(sql, term, call->type) : term;
 }

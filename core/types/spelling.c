@@ -53,7 +53,8 @@ static bool is_offset(assay_str text)
     if (hours < 0)
         return false;
     bool has_minutes = assay_str_take(&text, ':') || text.len;
-    return !has_minutes || (take_field(&text, 2, hours < MAX_OFFSET_HOURS ? 59 : 0) >= 0 && !text.len);
+    return !has_minutes ||
+           (take_field(&text, 2, hours < MAX_OFFSET_HOURS ? 59 : 0) >= 0 && !text.len);
 }
 
 assay_kind assay_spelling_of_moment(assay_str text)

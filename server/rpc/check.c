@@ -1,6 +1,6 @@
-/* Check: parses every text, reads the resources that they name and checks each. Then it reads what
- * only a check can show to matter, the table of rates and doubtful declarations, and reports. */
-#include "server/rpc/strays.h"
+/* Parses every text, reads the resources that they name and checks each. Then it reads what only a
+ * check can show to matter: the table of rates, and doubtful declarations. */
+#include "server/rpc/check.h"
 
 #include "core/base/utf8.h"
 #include "core/doc/read.h"
@@ -8,79 +8,82 @@
 #include "server/rpc/report.h"
 #include "server/wire/message.h"
 
-typedef struct {
-    assay_str text;
-    assay_definition *definition;
-    const assay_connection *connection;
-    assay_need **needs; /* One for each of the definition's inputs. */
-    const assay_need *rates[2];
-
-    /* Only in the first document that reads a connection with declarations. */
-    const assay_need *list;
-    assay_suspects suspects;
-} document;
-
-typedef struct {
+typedef struct assay_declared_source {
     const assay_declarations *declarations;
     bool is_given, is_listed;
 } source;
 
-typedef struct {
-    document *documents;
-    source *sources; /* One for each connection. */
-} checker;
-
 static source *source_of(const assay_job *job, const assay_connection *connection)
 {
-    return ((checker *)job->state)->sources + (connection - job->config->connections.items);
+    return ((assay_checked *)job->state)->sources + (connection - job->config->connections.items);
 }
 
-static void check_rates(assay_job *job, const document *d)
+static const Assay__V1__CheckRequest *request_of(const assay_job *job)
+{
+    return ((assay_checked *)job->state)->request;
+}
+
+assay_sql_target *assay_document_target(assay_job *job, const assay_document *document,
+                                        const assay_output *output, assay_dialect dialect)
+{
+    assay_sql_target *target = ASSAY_NEW(job->arena, assay_sql_target);
+    *target = (assay_sql_target){.dialect = dialect,
+                                 .source = {output->name, output->schema, NULL},
+                                 .rates = document->rates,
+                                 .rate_columns = job->catalog ? job->catalog->rates : NULL};
+    return target;
+}
+
+bool assay_checked_report(assay_job *job, Assay__V1__DocumentReport ***out)
+{
+    const assay_checked *c = job->state;
+    bool is_valid = true;
+    *out = assay_message_list(job->arena, &assay__v1__document_report__descriptor,
+                              c->request->n_documents);
+    for (size_t i = 0; i < c->request->n_documents; i++) {
+        (*out)[i]->name = c->request->documents[i]->name;
+        assay_report_definition(c->documents[i].definition, c->documents[i].text,
+                                c->request->with_types, (*out)[i]);
+        is_valid = is_valid && (*out)[i]->valid;
+    }
+    return is_valid;
+}
+
+static void check_rates(assay_job *job, assay_document *d)
 {
     assay_input table = {0};
-    if (!assay_job_fill(job, d->rates[0], &table))
-        assay_job_fill(job, d->rates[1], &table);
-    assay_check_rates(d->definition, job->catalog->rates, &table);
+    if (!assay_job_fill(job, d->rate_needs[0], &table))
+        assay_job_fill(job, d->rate_needs[1], &table);
+    if (assay_check_rates(d->definition, job->catalog->rates, &table))
+        d->rates = (assay_sql_table){table.name, table.schema, NULL};
 }
 
-static void give_reports(assay_job *job)
+static void check_findings(assay_job *job)
 {
-    const Assay__V1__CheckRequest *request = job->request;
-    Assay__V1__CheckResponse *reply =
-        assay_message_new(job->arena, &assay__v1__check_response__descriptor);
-    reply->valid = true;
-    reply->n_documents = request->n_documents;
-    reply->documents =
-        assay_message_list(job->arena, &assay__v1__document_report__descriptor, reply->n_documents);
-    for (size_t i = 0; i < reply->n_documents; i++) {
-        const document *d = &((checker *)job->state)->documents[i];
-        if (d->rates[0])
+    const assay_checked *c = job->state;
+    for (assay_document *d = c->documents; d != c->documents + c->request->n_documents; d++) {
+        if (d->rate_needs[0])
             check_rates(job, d);
         assay_suspects_report(job, d->suspects, d->definition);
-        reply->documents[i]->name = request->documents[i]->name;
-        assay_report_definition(d->definition, d->text, request->with_types, reply->documents[i]);
-        reply->valid = reply->valid && reply->documents[i]->valid;
     }
-    reply->warnings = job->warnings.items;
-    reply->n_warnings = job->warnings.count;
-    job->reply = &reply->base;
+    job->then = c->then;
 }
 
 /* A warehouse in layers keeps its rates in the one named silver. */
-static void need_rates(assay_job *job, document *d)
+static void need_rates(assay_job *job, assay_document *d)
 {
     assay_str name = job->catalog->rates->relation;
     const char *layered = assay_format(job->arena, "silver.%.*s", ASSAY_STR_ARG(name));
-    d->rates[0] = assay_job_need(job, d->connection, assay_str_of(layered));
-    d->rates[1] = assay_job_need(job, d->connection, name);
+    d->rate_needs[0] = assay_job_need(job, d->connection, assay_str_of(layered));
+    d->rate_needs[1] = assay_job_need(job, d->connection, name);
 }
 
 static void check_definitions(assay_job *job)
 {
-    const Assay__V1__CheckRequest *request = job->request;
+    const Assay__V1__CheckRequest *request = request_of(job);
     size_t names_compared = 0; /* One budget of suggestions for the whole call. */
     for (size_t i = 0; i < request->n_documents; i++) {
-        document *d = &((checker *)job->state)->documents[i];
+        assay_document *d = &((assay_checked *)job->state)->documents[i];
         for (size_t j = 0; j < d->definition->inputs.count; j++) {
             assay_job_fill(job, d->needs[j], &d->definition->inputs.items[j]);
             d->definition->inputs.items[j].declarations =
@@ -96,12 +99,12 @@ static void check_definitions(assay_job *job)
             d->suspects =
                 assay_suspect_unlisted(job, d->list, source_of(job, d->connection)->declarations);
     }
-    job->then = give_reports;
+    job->then = check_findings;
 }
 
 static const assay_connection *connection_of(assay_job *job, const Assay__V1__Document *given)
 {
-    const Assay__V1__CheckRequest *request = job->request;
+    const Assay__V1__CheckRequest *request = request_of(job);
     const char *id =
         *given->source_connection_id ? given->source_connection_id : request->source_connection_id;
     const char *by_pattern = *id ? NULL : assay_config_source_of(job->config, given->name);
@@ -129,9 +132,9 @@ static bool text_of(assay_job *job, const Assay__V1__Document *given, assay_str 
                       assay_quote(job->arena, assay_str_of(given->name)));
 }
 
-static bool parse_document(assay_job *job, const Assay__V1__Document *given, document *out)
+static bool parse_document(assay_job *job, const Assay__V1__Document *given, assay_document *out)
 {
-    const Assay__V1__CheckRequest *request = job->request;
+    const Assay__V1__CheckRequest *request = request_of(job);
     if (!text_of(job, given, &out->text))
         return false;
     assay_options options = {
@@ -178,7 +181,7 @@ static bool read_setting(assay_job *job, const Assay__V1__Document *given, assay
 
 static bool read_settings(assay_job *job)
 {
-    const Assay__V1__CheckRequest *request = job->request;
+    const Assay__V1__CheckRequest *request = request_of(job);
     ASSAY_EACH (connection, job->config->connections)
         source_of(job, connection)->declarations = &connection->declarations;
     for (size_t i = 0; i < request->n_declarations; i++) {
@@ -200,16 +203,23 @@ static bool read_settings(assay_job *job)
     return !request->catalog || read_setting(job, request->catalog, NULL);
 }
 
-void assay_check_documents(assay_job *job)
+void assay_check_begin(assay_job *job, const Assay__V1__CheckRequest *request, assay_stage *then)
 {
-    const Assay__V1__CheckRequest *request = job->request;
+    assay_dialect dialect = assay_dialect_named(assay_str_of(request->dialect));
     if (request->n_documents == 0) {
         assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT, "documents is required");
         return;
     }
-    checker *c = job->state = ASSAY_NEW(job->arena, checker);
-    c->documents = ASSAY_NEW_ARRAY(job->arena, document, request->n_documents);
-    c->sources = ASSAY_NEW_ARRAY(job->arena, source, job->config->connections.count);
+    if (*request->dialect && dialect == ASSAY_DIALECT_COUNT) {
+        assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT,
+                   "the dialect must be duckdb, postgres or trino, not %s",
+                   assay_quote(job->arena, assay_str_of(request->dialect)));
+        return;
+    }
+    assay_checked *c = job->state = ASSAY_NEW(job->arena, assay_checked);
+    *c = (assay_checked){request, dialect,
+                         ASSAY_NEW_ARRAY(job->arena, assay_document, request->n_documents),
+                         ASSAY_NEW_ARRAY(job->arena, source, job->config->connections.count), then};
     if (!read_settings(job))
         return;
     for (size_t i = 0; i < request->n_documents; i++)

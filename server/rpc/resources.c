@@ -62,6 +62,7 @@ static void add_columns(assay_job *job, Assay__V1__ListResourcesResponse *listin
     ASSAY_EACH (issue, diag.issues)
         warn(job, listing, assay_issue_sentence(job->arena, *issue));
 
+    listing->engine = assay_message_string(schema->engine);
     Assay__V1__Resource *out = add_resource(job, listing, need->resource);
     assay_report_scan(job->arena, scan, out);
     assay_str other_name = schema->names[assay_str_equal(schema->names[0], need->resource)];

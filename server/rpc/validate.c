@@ -108,6 +108,9 @@ static void check_transform(assay_job *job)
         v->suspects = assay_suspect_similar(job, need, input->declarations);
     }
     assay_check(v->definition, job->catalog);
+    ASSAY_EACH (output, v->definition->plan.outputs)
+        assay_check_runs(v->definition, output,
+                         (assay_sql_target){.source = {output->name, output->schema, NULL}});
     job->then = give_verdict;
 }
 

@@ -355,7 +355,8 @@ void assay_steps_compile(assay_guard *guard, const assay_steps_resource *resourc
             issue->fix = assay_format(c.arena, "%s That may take version 2.", issue->fix);
     }
 
-    assay_output output = {resource->name->text, assay_path_text(c.arena, &first), resource->name->span, .node = c.node};
+    assay_output output = {resource->name->text, assay_path_text(c.arena, &first),
+                           resource->name->span, schema, .node = c.node};
     assay_scope_export(&c.scope, &output);
     ASSAY_PUSH(c.arena, plan->outputs, output);
 }

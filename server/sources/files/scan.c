@@ -2,6 +2,7 @@
 #include "server/sources/files/scan.h"
 
 #include "core/base/limits.h"
+#include "core/sql/dialect.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -47,6 +48,8 @@ static void copy_outcome(assay_description *description, void *context)
         return;
     description->schema = assay_description_copy(
         description, (assay_schema){.items = scan->columns.items, .count = scan->columns.count});
+    description->schema.engine = assay_dialect_names[ASSAY_DUCKDB];
+    description->schema.is_file = !scan->resource->table;
     if (scan->resource->is_in_main)
         assay_description_qualify(description, ASSAY_STR("main"), scan->resource->name);
 }

@@ -2,6 +2,8 @@
  * keys from a role that may only SELECT. */
 #include "server/sources/postgres/catalog.h"
 
+#include "core/sql/dialect.h"
+
 #include <stdlib.h>
 
 /* Of relation c in schema n. Only the system's schemas can start with pg_. */
@@ -142,7 +144,8 @@ static void fill_columns(assay_description *out, void *context)
             .is_nullable = *PQgetvalue(result, i, IS_NOT_NULL) != 't',
             .is_primary_key = *PQgetvalue(result, i, IS_KEY) == 't',
         };
-    out->schema = (assay_schema){.items = columns, .count = (size_t)count};
+    out->schema = (assay_schema){
+        .items = columns, .count = (size_t)count, .engine = assay_dialect_names[ASSAY_POSTGRES]};
     if (!PQgetisnull(result, 0, SHORT_NAME))
         assay_description_qualify(out, cell(result, 0, SCHEMA), cell(result, 0, SHORT_NAME));
 }

@@ -1,0 +1,44 @@
+/* The stages that Check, Compile and Preview share: from texts to checked definitions. */
+#ifndef ASSAY_RPC_CHECK_H
+#define ASSAY_RPC_CHECK_H
+
+#include "core/sql/sql.h"
+#include "server/rpc/strays.h"
+
+#include <assay/v1/assay.pb-c.h>
+
+typedef struct {
+    assay_str text;
+    assay_definition *definition;
+    const assay_connection *connection; /* NULL if the text was skipped. */
+    assay_sql_table rates;              /* Has no schema unless a conversion reads it. */
+
+    assay_need **needs; /* One for each of the definition's inputs. */
+    const assay_need *rate_needs[2];
+
+    /* Only in the first document that reads a connection with declarations. */
+    const assay_need *list;
+    assay_suspects suspects;
+} assay_document;
+
+/* The job's state, once `assay_check_begin` has been called. */
+typedef struct {
+    const Assay__V1__CheckRequest *request;
+    assay_dialect dialect;     /* The request's, or ASSAY_DIALECT_COUNT. */
+    assay_document *documents; /* One for each of the request's. */
+    struct assay_declared_source *sources;
+    assay_stage *then;
+} assay_checked;
+
+/* Ends a stage. Unless the call fails, `then` runs once every document has been checked, though not
+ * yet against any dialect. `request` must last as long as the job. */
+void assay_check_begin(assay_job *job, const Assay__V1__CheckRequest *request, assay_stage *then);
+
+/* Where one of a document's outputs reads from, for an engine of the dialect. */
+assay_sql_target *assay_document_target(assay_job *job, const assay_document *document,
+                                        const assay_output *output, assay_dialect dialect);
+
+/* A report on each document, with the issues so far. Returns whether there are none. */
+bool assay_checked_report(assay_job *job, Assay__V1__DocumentReport ***out);
+
+#endif
