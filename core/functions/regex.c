@@ -6,8 +6,7 @@
  * differ on a pattern that is about a thousand levels deep or compiles to millions of items. */
 #include "core/functions/regex.h"
 
-#include "core/base/vec.h"
-#include "core/functions/regex_scanner.h"
+#include <assert.h>
 
 enum {
     MAX_HEIGHT = 1000,
@@ -39,8 +38,10 @@ typedef struct {
     const char *start;
     bool captures;
     uint32_t capture_depth;
-    piece choices;  /* The alternatives that have ended. */
-    piece sequence; /* The one being read, but for its last piece. */
+    piece choices;          /* The alternatives that have ended. */
+    piece sequence;         /* The one being read, but for its last piece. */
+    assay_regex_node *node; /* Only while a tree is built, as are the flags. */
+    unsigned flags;
 } group;
 
 typedef struct {
@@ -50,6 +51,7 @@ typedef struct {
     piece last; /* What a repeat would apply to. */
     assay_regex_token_kind previous;
     size_t group_count;
+    assay_regex_tree *tree; /* NULL if only the verdict is wanted. */
 } parser;
 
 static piece leaf(shape root)
@@ -197,25 +199,119 @@ static const char *add_token(parser *p, const assay_regex_token *token)
     return NULL;
 }
 
-assay_regex_syntax assay_regex_parse(assay_arena *arena, assay_str pattern)
+/* The tree */
+
+static assay_regex_node *new_node(parser *p, assay_regex_token token)
 {
-    parser p = {.arena = arena};
+    assay_regex_node *node = ASSAY_NEW(p->arena, assay_regex_node);
+    *node = (assay_regex_node){.token = token, .flags = p->group.flags};
+    return node;
+}
+
+static void start_alternative(parser *p)
+{
+    assay_regex_node *alternative = new_node(p, (assay_regex_token){.kind = ASSAY_REGEX_OR});
+    ASSAY_PUSH(p->arena, p->group.node->parts, alternative);
+}
+
+static assay_regex_node *open_alternative(const group *g)
+{
+    return g->node->parts.items[g->node->parts.count - 1];
+}
+
+/* After a token such as "(?i-s:". */
+static unsigned change_flags(unsigned flags, assay_str text)
+{
+    static const char letters[] = "imsU";
+    bool clears = false;
+    for (size_t i = 0; i < text.len; i++) {
+        const char *letter = strchr(letters, text.ptr[i]);
+        unsigned flag = letter ? 1U << (letter - letters) : 0;
+        clears |= text.ptr[i] == '-';
+        flags = clears ? flags & ~flag : flags | flag;
+    }
+    return flags;
+}
+
+static assay_str name_of(assay_str opening)
+{
+    if (!assay_str_take(&opening, '(') || !assay_str_take(&opening, '?'))
+        return ASSAY_STR("");
+    assay_str_take(&opening, 'P');
+    return (assay_str){opening.ptr + 1, opening.len - 2};
+}
+
+static void start_group(parser *p, const assay_regex_token *opening, unsigned outer_flags)
+{
+    bool captures = opening->kind == ASSAY_REGEX_CAPTURE;
+    p->group.flags = captures ? outer_flags : change_flags(outer_flags, opening->text);
+    p->group.node = new_node(p, *opening);
+    start_alternative(p);
+    if (captures) {
+        p->group.node->group = p->group_count;
+        ASSAY_PUSH(p->arena, p->tree->names, name_of(opening->text));
+    }
+}
+
+/* Follows add_token, which has opened or closed the token's group. */
+static void add_node(parser *p, const assay_regex_token *token)
+{
+    if (token->kind == ASSAY_REGEX_MODE) {
+        p->group.flags = change_flags(p->group.flags, token->text);
+    } else if (token->kind == ASSAY_REGEX_OR) {
+        start_alternative(p);
+    } else if (token->kind == ASSAY_REGEX_CAPTURE || token->kind == ASSAY_REGEX_GROUP) {
+        const group *outer = &p->outer_groups.items[p->outer_groups.count - 1];
+        assay_regex_node *alternative = open_alternative(outer);
+        start_group(p, token, outer->flags);
+        ASSAY_PUSH(p->arena, alternative->parts, p->group.node);
+    } else if (token->kind != ASSAY_REGEX_CLOSE) {
+        assay_regex_node *alternative = open_alternative(&p->group), *node = new_node(p, *token);
+        if (token->kind == ASSAY_REGEX_REPEAT)
+            ASSAY_PUSH(p->arena, node->parts, alternative->parts.items[--alternative->parts.count]);
+        ASSAY_PUSH(p->arena, alternative->parts, node);
+    }
+}
+
+/* The whole pattern */
+
+static assay_regex_syntax parse(parser *p, assay_str pattern)
+{
     assay_regex_scanner scanner = {.rest = pattern};
     while (scanner.rest.len) {
         assay_regex_token token = assay_regex_scan(&scanner);
-        const char *problem = add_token(&p, &token);
+        const char *problem = add_token(p, &token);
         if (problem)
             return (assay_regex_syntax){.problem = problem, .culprit = token.text};
-        p.previous = token.kind;
+        p->previous = token.kind;
+        if (p->tree)
+            add_node(p, &token);
     }
 
-    if (p.outer_groups.count) {
-        assay_str unclosed = assay_str_from(pattern, (size_t)(p.group.start - pattern.ptr));
+    if (p->outer_groups.count) {
+        assay_str unclosed = assay_str_from(pattern, (size_t)(p->group.start - pattern.ptr));
         return (assay_regex_syntax){.problem = "the parenthesis is never closed",
                                     .culprit = unclosed};
     }
-    const char *problem = end_alternative(&p);
+    const char *problem = end_alternative(p);
     if (problem)
         return (assay_regex_syntax){.problem = problem, .culprit = pattern};
-    return (assay_regex_syntax){.group_count = p.group_count};
+    return (assay_regex_syntax){.group_count = p->group_count};
+}
+
+assay_regex_syntax assay_regex_parse(assay_arena *arena, assay_str pattern)
+{
+    return parse(&(parser){.arena = arena}, pattern);
+}
+
+assay_regex_tree assay_regex_parse_tree(assay_arena *arena, assay_str pattern)
+{
+    assay_regex_tree tree = {0};
+    parser p = {.arena = arena, .tree = &tree};
+    start_group(&p, &(assay_regex_token){.kind = ASSAY_REGEX_CAPTURE, .text = ASSAY_STR("(")}, 0);
+    tree.root = p.group.node;
+    assay_regex_syntax syntax = parse(&p, pattern);
+    assert(!syntax.problem);
+    (void)syntax;
+    return tree;
 }

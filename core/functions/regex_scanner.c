@@ -3,9 +3,9 @@
 
 #include "core/base/utf8.h"
 #include "core/functions/regex_classes.h"
+#include "core/functions/regex_set.h"
 
 enum {
-    MAX_CODE_POINT = 0x10ffff,
     NONE = -1, /* In place of a code point or a digit. */
 };
 
@@ -76,7 +76,7 @@ static size_t take_digits(scanner *s, int base, size_t max_digits, int32_t *valu
         int digit = digit_value(peek(s, count));
         if (digit == NONE || digit >= base)
             break;
-        *value = ASSAY_MIN(*value * base + digit, MAX_CODE_POINT + 1);
+        *value = ASSAY_MIN(*value * base + digit, ASSAY_MAX_CODE_POINT + 1);
     }
     s->rest = assay_str_from(s->rest, count);
     return count;
@@ -85,6 +85,14 @@ static size_t take_digits(scanner *s, int base, size_t max_digits, int32_t *valu
 static token token_from(const scanner *s, const char *start, assay_regex_token_kind kind)
 {
     return (token){.kind = kind, .text = {start, (size_t)(s->rest.ptr - start)}};
+}
+
+static token literal_from(const scanner *s, const char *start, int32_t low, int32_t high)
+{
+    token literal = token_from(s, start, ASSAY_REGEX_LITERAL);
+    literal.min = low;
+    literal.max = high;
+    return literal;
 }
 
 static token refuse(const scanner *s, const char *start, const char *problem)
@@ -96,26 +104,28 @@ static token refuse(const scanner *s, const char *start, const char *problem)
 
 /* Escapes */
 
-static token scan_hex(scanner *s, const char *start, int32_t *value)
+static token scan_hex(scanner *s, const char *start)
 {
-    bool complete = take(s, "{") ? take_digits(s, 16, SIZE_MAX, value) > 0 && take(s, "}")
-                                 : take_digits(s, 16, 2, value) == 2;
+    int32_t value;
+    bool complete = take(s, "{") ? take_digits(s, 16, SIZE_MAX, &value) > 0 && take(s, "}")
+                                 : take_digits(s, 16, 2, &value) == 2;
     if (!complete)
         return refuse(s, start, "a hex escape needs two digits, or digits in braces");
-    if (*value > MAX_CODE_POINT)
+    if (value > ASSAY_MAX_CODE_POINT)
         return refuse(s, start, "the last code point is 10FFFF");
-    return token_from(s, start, ASSAY_REGEX_LITERAL);
+    return literal_from(s, start, value, value);
 }
 
-static token scan_octal(scanner *s, const char *start, int32_t *value)
+static token scan_octal(scanner *s, const char *start)
 {
     /* Alone, any digit but 0 is how other dialects refer to a group. */
-    size_t count = take_digits(s, 8, 3, value);
+    int32_t value;
+    size_t count = take_digits(s, 8, 3, &value);
     if (count == 0)
         take_code_point(s);
-    if (count == 0 || (count == 1 && *value != 0))
+    if (count == 0 || (count == 1 && value != 0))
         return refuse(s, start, no_backreferences);
-    return token_from(s, start, ASSAY_REGEX_LITERAL);
+    return literal_from(s, start, value, value);
 }
 
 static token scan_unicode_class(scanner *s, const char *start)
@@ -128,23 +138,23 @@ static token scan_unicode_class(scanner *s, const char *start)
         return refuse(s, start, "the class name has no closing brace");
     }
     name = assay_str_from(name, assay_str_starts_with(name, ASSAY_STR("^")));
-    if (!assay_regex_is_unicode_class(name))
+    if (!assay_regex_unicode_class(name))
         return refuse(s, start, "unknown or unsupported Unicode class");
     return token_from(s, start, ASSAY_REGEX_CLASS);
 }
 
-/* The escapes that mean the same in brackets and outside. A literal sets *value. */
-static token scan_escape(scanner *s, const char *start, int32_t *value)
+/* The escapes that mean the same in brackets and outside. */
+static token scan_escape(scanner *s, const char *start)
 {
     static const char control_letters[] = "abtnvfr"; /* In the order of their codes. */
 
     if (is_one_of(peek(s, 0), "0123456789"))
-        return scan_octal(s, start, value);
+        return scan_octal(s, start);
     int32_t c = take_code_point(s);
     if (c == NONE)
         return refuse(s, start, "the last backslash has nothing to escape");
     if (c == 'x')
-        return scan_hex(s, start, value);
+        return scan_hex(s, start);
     if (c == 'p' || c == 'P')
         return scan_unicode_class(s, start);
     if (is_one_of(c, "dDsSwW"))
@@ -155,12 +165,10 @@ static token scan_escape(scanner *s, const char *start, int32_t *value)
         return refuse(s, start, no_backreferences);
 
     if (is_one_of(c, control_letters))
-        *value = '\a' + (int32_t)(strchr(control_letters, c) - control_letters);
-    else if (c < 0x80 && !is_alphanumeric(c))
-        *value = c;
-    else
+        c = '\a' + (int32_t)(strchr(control_letters, c) - control_letters);
+    else if (c >= 0x80 || is_alphanumeric(c))
         return refuse(s, start, "unknown escape");
-    return token_from(s, start, ASSAY_REGEX_LITERAL);
+    return literal_from(s, start, c, c);
 }
 
 static token scan_escape_outside_brackets(scanner *s, const char *start)
@@ -171,18 +179,16 @@ static token scan_escape_outside_brackets(scanner *s, const char *start)
     }
     if (take(s, "A") || take(s, "z") || take(s, "b") || take(s, "B"))
         return token_from(s, start, ASSAY_REGEX_ANCHOR);
-    int32_t value;
-    return scan_escape(s, start, &value);
+    return scan_escape(s, start);
 }
 
 /* Brackets */
 
-static token take_character(scanner *s, int32_t *value)
+static token take_character(scanner *s)
 {
     const char *start = s->rest.ptr;
-    *value = take_code_point(s);
-    return *value == '\\' ? scan_escape(s, start, value)
-                          : token_from(s, start, ASSAY_REGEX_LITERAL);
+    int32_t c = take_code_point(s);
+    return c == '\\' ? scan_escape(s, start) : literal_from(s, start, c, c);
 }
 
 /* A "[:" is two characters, unless a ":]" follows anywhere in the pattern. */
@@ -198,30 +204,28 @@ static bool take_posix_name(scanner *s, assay_str *name)
     return false;
 }
 
-/* A character, a range or a class. */
-static token take_member(scanner *s)
+assay_regex_token assay_regex_scan_member(assay_regex_scanner *s)
 {
     const char *start = s->rest.ptr;
     assay_str name;
     if (take_posix_name(s, &name)) {
         name = assay_str_from(name, assay_str_starts_with(name, ASSAY_STR("^")));
-        return assay_regex_is_posix_class(name) ? token_from(s, start, ASSAY_REGEX_CLASS)
-                                                : refuse(s, start, "unknown POSIX class");
+        return assay_regex_posix_class(name) ? token_from(s, start, ASSAY_REGEX_CLASS)
+                                             : refuse(s, start, "unknown POSIX class");
     }
 
-    int32_t low, high;
-    token first = take_character(s, &low);
+    token first = take_character(s);
     bool has_more = peek(s, 1) != ']' && peek(s, 1) != NONE;
     if (first.kind != ASSAY_REGEX_LITERAL || !has_more || !take(s, "-"))
         return first;
-    token last = take_character(s, &high);
+    token last = take_character(s);
     if (last.kind == ASSAY_REGEX_INVALID)
         return last;
     if (last.kind == ASSAY_REGEX_CLASS)
         return refuse(s, start, "a range cannot end in a class");
-    if (high < low)
+    if (last.min < first.min)
         return refuse(s, start, "the range runs backwards");
-    return token_from(s, start, ASSAY_REGEX_CLASS);
+    return literal_from(s, start, first.min, last.min);
 }
 
 static token scan_brackets(scanner *s, const char *start)
@@ -230,7 +234,7 @@ static token scan_brackets(scanner *s, const char *start)
     do { /* The first member may be a "]". */
         if (!s->rest.len)
             return refuse(s, start, "the bracket is never closed");
-        token member = take_member(s);
+        token member = assay_regex_scan_member(s);
         if (member.kind == ASSAY_REGEX_INVALID)
             return member;
     } while (!take(s, "]"));
@@ -321,7 +325,7 @@ static token scan_brace(scanner *s, const char *start)
     int32_t min, max;
     if (!take_counts(s, &min, &max)) {
         s->rest = after_brace;
-        return token_from(s, start, ASSAY_REGEX_LITERAL);
+        return literal_from(s, start, '{', '{');
     }
     if (ASSAY_MAX(min, max) > ASSAY_REGEX_MAX_COUNT)
         return refuse(s, start, "a repeat count is at most 1000");
@@ -339,7 +343,7 @@ assay_regex_token assay_regex_scan(assay_regex_scanner *s)
     }
     int32_t c = take_code_point(s);
     if (s->quoting)
-        return token_from(s, start, ASSAY_REGEX_LITERAL);
+        return literal_from(s, start, c, c);
 
     switch (c) {
     case '\\':
@@ -366,6 +370,6 @@ assay_regex_token assay_regex_scan(assay_regex_scanner *s)
     case '$':
         return token_from(s, start, ASSAY_REGEX_ANCHOR);
     default:
-        return token_from(s, start, ASSAY_REGEX_LITERAL);
+        return literal_from(s, start, c, c);
     }
 }

@@ -26,7 +26,7 @@ typedef struct {
     assay_regex_token_kind kind;
     assay_str text;      /* Of an invalid token, only the part that is wrong. */
     const char *problem; /* Of an invalid token. */
-    int min, max;        /* Of a repeat. */
+    int min, max;        /* Of a repeat its counts, and of a literal its code points. */
 } assay_regex_token;
 
 /* To begin, set `rest` to a pattern and the others to zero. */
@@ -38,5 +38,8 @@ typedef struct {
 
 /* Removes the first token from a `rest` that is not empty. Stop after an invalid one. */
 assay_regex_token assay_regex_scan(assay_regex_scanner *s);
+
+/* The same for the inside of brackets: a named class, or a literal, which may be a range. */
+assay_regex_token assay_regex_scan_member(assay_regex_scanner *s);
 
 #endif

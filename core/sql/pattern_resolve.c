@@ -1,0 +1,112 @@
+/* Turns the syntax tree into terms: flags are applied, and groups that nothing reads are dropped.
+ */
+#include "core/functions/regex_members.h"
+#include "core/sql/pattern_stages.h"
+
+enum {
+    MAX_DEPTH = 100,    /* Of groups. It bounds the recursion of every stage, and the engines'. */
+    MAX_RANGES = 50000, /* In all sets together. */
+};
+
+typedef struct {
+    assay_translation *t;
+    assay_regex_resolver classes;
+    size_t depth, range_count;
+} resolver;
+
+static assay_term *resolve(resolver *r, const assay_regex_node *node);
+
+static assay_term *resolve_set(resolver *r, const assay_regex_node *node)
+{
+    assay_regex_set set = assay_regex_members(&r->classes, node);
+    r->range_count += set.count;
+    if (r->classes.gave_up || r->range_count > MAX_RANGES)
+        assay_pattern_refuse_size(r->t);
+    return assay_term_set(r->t->arena, set);
+}
+
+static assay_anchor anchor_of(const assay_regex_node *node)
+{
+    bool multiline = node->flags & ASSAY_REGEX_MULTILINE;
+    switch (node->token.text.ptr[node->token.text.len - 1]) {
+    case '^':
+        return multiline ? ASSAY_AT_LINE_START : ASSAY_AT_START;
+    case '$':
+        return multiline ? ASSAY_AT_LINE_END : ASSAY_AT_END;
+    case 'A':
+        return ASSAY_AT_START;
+    case 'z':
+        return ASSAY_AT_END;
+    case 'b':
+        return ASSAY_AT_WORD_EDGE;
+    default:
+        return ASSAY_AT_NO_WORD_EDGE;
+    }
+}
+
+static assay_term *resolve_repeat(resolver *r, const assay_regex_node *node)
+{
+    /* Repeats can stack without a group, as in a*(?i)*. */
+    const assay_regex_node *inner = node->parts.items[0];
+    r->depth += inner->token.kind == ASSAY_REGEX_REPEAT;
+    assay_term *body = resolve(r, inner);
+    r->depth -= inner->token.kind == ASSAY_REGEX_REPEAT;
+
+    int min = node->token.min, max = node->token.max;
+    bool is_marked = assay_str_ends_with(assay_str_from(node->token.text, 1), ASSAY_STR("?"));
+    bool lazy = r->t->use->op != ASSAY_OP_REGEX_MATCH &&
+                is_marked != ((node->flags & ASSAY_REGEX_UNGREEDY) != 0);
+    if (max == 0 && body->has_capture)
+        assay_pattern_refuse(r->t, "a group that is used is repeated zero times", NULL);
+
+    /* (x+)? is x*. */
+    if (min == 0 && max == 1 && body->kind == ASSAY_TERM_REPEAT && body->min == 1 &&
+        body->lazy == lazy && !assay_term_body(body)->may_be_empty)
+        return assay_term_repeat(r->t->arena, assay_term_body(body), 0, body->max, lazy);
+    return assay_term_repeat(r->t->arena, body, min, max, lazy);
+}
+
+static assay_term *resolve_parts(resolver *r, const assay_regex_node *node, assay_term_kind kind)
+{
+    assay_terms parts = {0};
+    for (size_t i = 0; i < node->parts.count && !r->t->problem; i++) {
+        assay_term *part = resolve(r, node->parts.items[i]);
+        ASSAY_PUSH(r->t->arena, parts, part);
+    }
+    return assay_term_list(r->t->arena, kind, parts);
+}
+
+static assay_term *resolve_group(resolver *r, const assay_regex_node *node)
+{
+    r->depth++;
+    assay_term *body = resolve_parts(r, node, ASSAY_TERM_CHOICE);
+    r->depth--;
+    bool captures = node->group && r->t->groups[node->group].is_used;
+    return captures ? assay_term_capture(r->t->arena, body, node->group) : body;
+}
+
+static assay_term *resolve(resolver *r, const assay_regex_node *node)
+{
+    if (r->depth > MAX_DEPTH + 1) {
+        assay_pattern_refuse(r->t, "the pattern is nested more than 100 levels deep", NULL);
+        return assay_term_empty(r->t->arena);
+    }
+    switch (node->token.kind) {
+    case ASSAY_REGEX_LITERAL:
+    case ASSAY_REGEX_CLASS:
+        return resolve_set(r, node);
+    case ASSAY_REGEX_ANCHOR:
+        return assay_term_anchor(r->t->arena, anchor_of(node));
+    case ASSAY_REGEX_REPEAT:
+        return resolve_repeat(r, node);
+    case ASSAY_REGEX_OR:
+        return resolve_parts(r, node, ASSAY_TERM_SEQUENCE);
+    default:
+        return resolve_group(r, node);
+    }
+}
+
+assay_term *assay_pattern_resolve(assay_translation *t)
+{
+    return resolve(&(resolver){.t = t, .classes = {.arena = t->arena}}, t->tree.root);
+}

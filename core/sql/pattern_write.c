@@ -1,0 +1,302 @@
+/* Writes terms in an engine's syntax. No flag or class is left for the engine to interpret, unless
+ * it is known to read it as Go does. */
+#include "core/base/buf.h"
+#include "core/sql/pattern_stages.h"
+
+#include <utf8proc.h>
+
+enum {
+    MAX_BYTES = 256 << 10, /* Trino takes a million characters in a query. */
+    MAX_POSTGRES_COUNT = 255,
+    FIRST_SURROGATE = 0xd800,
+    LAST_SURROGATE = 0xdfff,
+};
+
+#define WORD "[0-9A-Z_a-z]"
+
+static const struct {
+    const char *anchors[ASSAY_ANCHOR_COUNT];
+    const char *anything, *not_newline;
+    const char *shorthands; /* Which of \d, \s and \w are as Go's. */
+} syntaxes[ASSAY_DIALECT_COUNT] = {
+    [ASSAY_DUCKDB] = {{"^", "$", "(?m:^)", "(?m:$)", "\\b", "\\B"}, "(?s:.)", ".", "dsw"},
+    [ASSAY_POSTGRES] = {{"^", "$", "(?<![^\\n])", "(?![^\\n])", "\\y", "\\Y"}, ".", "[^\\n]", "dw"},
+    [ASSAY_TRINO] = {{"\\A", "\\z", "(?<![^\\n])", "(?![^\\n])",
+                      "(?:(?<=" WORD ")(?!" WORD ")|(?<!" WORD ")(?=" WORD "))",
+                      "(?:(?<=" WORD ")(?=" WORD ")|(?<!" WORD ")(?!" WORD "))"},
+                     "[\\s\\S]",
+                     "[^\\n]",
+                     ""},
+};
+
+#define SET(...)                                                                      \
+    {                                                                                 \
+        (assay_regex_range[]){__VA_ARGS__},                                           \
+            sizeof((assay_regex_range[]){__VA_ARGS__}) / sizeof(assay_regex_range), 0 \
+    }
+
+static const assay_regex_set digits = SET({'0', '9'});
+static const assay_regex_set spaces = SET({'\t', '\n'}, {'\f', '\r'}, {' ', ' '});
+static const assay_regex_set word = SET({'0', '9'}, {'A', 'Z'}, {'_', '_'}, {'a', 'z'});
+static const assay_regex_set newline = SET({'\n', '\n'});
+
+typedef struct {
+    assay_translation *t;
+    assay_dialect dialect;
+    assay_buf out;
+    size_t group_count;
+    bool is_looking; /* In a lookahead, which only has to match somehow. */
+} writer;
+
+static void add(writer *w, const char *text)
+{
+    assay_buf_add_text(&w->out, text);
+}
+
+/* Characters */
+
+static void add_raw(writer *w, int32_t c)
+{
+    utf8proc_uint8_t bytes[4];
+    size_t length = (size_t)utf8proc_encode_char(c, bytes);
+    assay_buf_add(&w->out, (assay_str){(const char *)bytes, length});
+}
+
+/* In brackets only European letters are: the ends of other ranges tell a reader nothing. */
+static bool is_legible(int32_t c, bool in_brackets)
+{
+    if (c < 0x80)
+        return c >= ' ' && c != 0x7f;
+    char major = utf8proc_category_string(c)[0];
+    return in_brackets ? major == 'L' && c < 0x530 : strchr("LNPS", major) != NULL;
+}
+
+static void write_character(writer *w, int32_t c, bool in_brackets)
+{
+    static const char controls[] = "\t\n\f\r";
+    bool is_ascii = c > 0 && c < 0x80;
+    const char *control = is_ascii ? strchr(controls, c) : NULL;
+    if (is_ascii && strchr(in_brackets ? "\\[]^-&" : "\\[]^$.|?*+(){}", c))
+        assay_buf_printf(&w->out, "\\%c", c);
+    else if (control)
+        assay_buf_printf(&w->out, "\\%c", "tnfr"[control - controls]);
+    else if (is_legible(c, in_brackets) || (w->dialect == ASSAY_TRINO && c > 0xffff))
+        add_raw(w, c); /* Trino has no escape above FFFF. */
+    else if (w->dialect == ASSAY_DUCKDB)
+        assay_buf_printf(&w->out, "\\x{%X}", (unsigned)c);
+    else
+        assay_buf_printf(&w->out, c > 0xffff ? "\\U%08X" : "\\u%04X", (unsigned)c);
+}
+
+/* Sets */
+
+static bool is_surrogate(int32_t c)
+{
+    return c >= FIRST_SURROGATE && c <= LAST_SURROGATE;
+}
+
+/* No text holds a surrogate, and not every engine can name one. */
+static assay_regex_set without_surrogate_ends(assay_arena *arena, assay_regex_set set)
+{
+    assay_regex_set trimmed = {0};
+    ASSAY_EACH (range, set) {
+        int32_t low = is_surrogate(range->low) ? LAST_SURROGATE + 1 : range->low;
+        int32_t high = is_surrogate(range->high) ? FIRST_SURROGATE - 1 : range->high;
+        if (low <= high)
+            assay_regex_set_add(arena, &trimmed, low, high);
+    }
+    return trimmed;
+}
+
+static bool is_same(assay_regex_set a, assay_regex_set b)
+{
+    return a.count == b.count && assay_regex_set_includes(a, b) && assay_regex_set_includes(b, a);
+}
+
+static void write_brackets(writer *w, assay_regex_set set, bool negated)
+{
+    add(w, negated ? "[^" : "[");
+    ASSAY_EACH (range, set) {
+        write_character(w, range->low, true);
+        if (range->high > range->low + 1)
+            add(w, "-");
+        if (range->high > range->low)
+            write_character(w, range->high, true);
+    }
+    add(w, "]");
+}
+
+static void write_set(writer *w, assay_regex_set set)
+{
+    if (set.count == 1 && set.items[0].low == set.items[0].high &&
+        !is_surrogate(set.items[0].low)) {
+        write_character(w, set.items[0].low, false);
+        return;
+    }
+    bool negated = set.count && set.items[set.count - 1].high == ASSAY_MAX_CODE_POINT;
+    set = without_surrogate_ends(w->t->arena,
+                                 negated ? assay_regex_set_complement(w->t->arena, set) : set);
+    const char *letters = is_same(set, digits)   ? "dD"
+                          : is_same(set, spaces) ? "sS"
+                          : is_same(set, word)   ? "wW"
+                                                 : NULL;
+    if (!set.count)
+        add(w, negated ? syntaxes[w->dialect].anything : "[^\\s\\S]");
+    else if (negated && is_same(set, newline))
+        add(w, syntaxes[w->dialect].not_newline);
+    else if (letters && strchr(syntaxes[w->dialect].shorthands, letters[0]))
+        assay_buf_printf(&w->out, "\\%c", letters[negated]);
+    else
+        write_brackets(w, set, negated);
+}
+
+/* Terms */
+
+static void write_term(writer *w, const assay_term *term);
+
+static void write_enclosed(writer *w, const char *opening, const assay_term *term)
+{
+    w->group_count += !opening[1];
+    add(w, opening);
+    write_term(w, term);
+    add(w, ")");
+}
+
+/* What `term` comes to as it is written. */
+static const assay_term *as_written(const writer *w, const assay_term *term)
+{
+    while (w->is_looking && term->kind == ASSAY_TERM_CAPTURE)
+        term = assay_term_body(term);
+    return term;
+}
+
+static bool has_word_at_edge(const assay_term *term, bool at_end)
+{
+    if (term->may_be_empty)
+        return false;
+    if (term->kind == ASSAY_TERM_SET)
+        return assay_regex_set_includes(word, term->set);
+    if (term->kind != ASSAY_TERM_CHOICE)
+        return has_word_at_edge(term->parts.items[at_end ? term->parts.count - 1 : 0], at_end);
+    for (size_t i = 0; i < term->parts.count; i++)
+        if (!has_word_at_edge(term->parts.items[i], at_end))
+            return false;
+    return true;
+}
+
+static void write_sequence(writer *w, assay_terms parts)
+{
+    for (size_t i = 0; i < parts.count; i++) {
+        const assay_term *part = as_written(w, parts.items[i]);
+        /* Beside a word character, half of Trino's long spelling of \b is enough. */
+        bool is_edge = w->dialect == ASSAY_TRINO && part->kind == ASSAY_TERM_ANCHOR &&
+                       part->anchor == ASSAY_AT_WORD_EDGE;
+        if (is_edge && i + 1 < parts.count && has_word_at_edge(parts.items[i + 1], false))
+            add(w, "(?<!" WORD ")");
+        else if (is_edge && i > 0 && has_word_at_edge(parts.items[i - 1], true))
+            add(w, "(?!" WORD ")");
+        else if (part->kind == ASSAY_TERM_CHOICE)
+            write_enclosed(w, "(?:", part);
+        else
+            write_term(w, part);
+    }
+}
+
+static void write_choice(writer *w, assay_terms parts)
+{
+    for (size_t i = 0; i < parts.count; i++) {
+        add(w, i ? "|" : "");
+        write_term(w, parts.items[i]);
+    }
+}
+
+static void write_rounds(writer *w, const assay_term *repeat, int min, int max)
+{
+    const assay_term *body = as_written(w, assay_term_body(repeat));
+    if (body->kind == ASSAY_TERM_SET || body->kind == ASSAY_TERM_CAPTURE)
+        write_term(w, body);
+    else if (body->kind == ASSAY_TERM_REPEAT && w->dialect == ASSAY_TRINO)
+        write_enclosed(w, "(", body); /* Or Trino merges the two, not always rightly. */
+    else
+        write_enclosed(w, "(?:", body);
+
+    if (max == ASSAY_REGEX_UNBOUNDED && min <= 1)
+        add(w, min ? "+" : "*");
+    else if (max == ASSAY_REGEX_UNBOUNDED)
+        assay_buf_printf(&w->out, "{%d,}", min);
+    else if (min == max)
+        assay_buf_printf(&w->out, "{%d}", min);
+    else if (max == 1)
+        add(w, "?");
+    else
+        assay_buf_printf(&w->out, "{%d,%d}", min, max);
+    if (repeat->lazy && min != max && !w->is_looking)
+        add(w, "?");
+}
+
+static void write_repeat(writer *w, const assay_term *term)
+{
+    int min = term->min, max = term->max;
+    while (w->dialect == ASSAY_POSTGRES && ASSAY_MAX(min, max) > MAX_POSTGRES_COUNT) {
+        if (term->has_capture)
+            assay_pattern_refuse(w->t, "a group that is used has a repeat count above 255",
+                                 "Put the repeat inside the group.");
+        int share = ASSAY_MIN(min, MAX_POSTGRES_COUNT);
+        write_rounds(w, term, share, MAX_POSTGRES_COUNT);
+        min -= share;
+        max -= max == ASSAY_REGEX_UNBOUNDED ? 0 : MAX_POSTGRES_COUNT;
+    }
+    write_rounds(w, term, min, max);
+}
+
+static void write_look(writer *w, const char *opening, const assay_term *body)
+{
+    bool was_looking = w->is_looking;
+    w->is_looking = true;
+    write_enclosed(w, opening, body);
+    w->is_looking = was_looking;
+}
+
+static void write_term(writer *w, const assay_term *term)
+{
+    if (w->out.count > MAX_BYTES)
+        assay_pattern_refuse_size(w->t);
+    if (w->t->problem)
+        return;
+    term = as_written(w, term);
+    switch (term->kind) {
+    case ASSAY_TERM_SET:
+        write_set(w, term->set);
+        add(w, term->needs_count ? "{1}" : "");
+        break;
+    case ASSAY_TERM_ANCHOR:
+        add(w, syntaxes[w->dialect].anchors[term->anchor]);
+        break;
+    case ASSAY_TERM_SEQUENCE:
+        write_sequence(w, term->parts);
+        break;
+    case ASSAY_TERM_CHOICE:
+        write_choice(w, term->parts);
+        break;
+    case ASSAY_TERM_REPEAT:
+        write_repeat(w, term);
+        break;
+    case ASSAY_TERM_CAPTURE:
+        w->t->groups[term->group].number = w->group_count + 1;
+        write_enclosed(w, "(", assay_term_body(term));
+        break;
+    case ASSAY_TERM_NOT_BEFORE:
+        write_look(w, "(?!", assay_term_body(term));
+        break;
+    case ASSAY_TERM_NOT_AFTER:
+        write_look(w, "(?<!", assay_term_body(term));
+        break;
+    }
+}
+
+assay_str assay_pattern_write(assay_translation *t, const assay_term *root)
+{
+    writer w = {.t = t, .dialect = t->use->dialect, .out = {.arena = t->arena}};
+    write_term(&w, root);
+    return assay_buf_str(&w.out);
+}
