@@ -2,6 +2,7 @@
 #include "core/functions/regex.h"
 
 #include "core/base/utf8.h"
+#include "core/functions/regex_members.h"
 #include "tests/unit/test.h"
 
 static const struct {
@@ -176,8 +177,35 @@ START_TEST(blames_whole_characters_of_the_pattern)
 }
 END_TEST
 
+static const struct {
+    const char *pattern;
+    int32_t member, outsider;
+} classes[] = {
+    {"\\101", 'A', 'a'},         {".", '\r', '\n'},        {"\\s", '\f', '\v'},
+    {"[[:space:]]", '\v', 0xa0}, {"[]a-]", '-', 'b'},      {"[^\\D1]", '2', '1'},
+    {"\\p{Greek}", 0x3c3, 's'},  {"\\P{^Lu}", 0xc4, 0xe4}, {"\\p{Assigned}", 0xe000, 0x378},
+    {"\\p{Yi}", 0xa000, 0x9fff}, {"(?i)k", 0x212a, 'l'},   {"(?i)i", 'I', 0x131},
+    {"(?i)[^σ]", 's', 0x3c2},    {"(?i)\\W", '-', 0x17f},  {"(?i)(?-i)a", 'a', 'A'},
+};
+
+static bool has_member(assay_regex_set set, int32_t c)
+{
+    return assay_regex_set_overlaps(set, (assay_regex_set){&(assay_regex_range){c, c}, 1, 1});
+}
+
+START_TEST(finds_the_members_of_a_class)
+{
+    assay_regex_tree tree = assay_regex_parse_tree(arena, assay_str_of(classes[_i].pattern));
+    const assay_regex_node *node = tree.root->parts.items[0]->parts.items[0];
+    assay_regex_set set = assay_regex_members(&(assay_regex_resolver){.arena = arena}, node);
+    ck_assert(has_member(set, classes[_i].member));
+    ck_assert(!has_member(set, classes[_i].outsider));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    ADD_TABLE_TEST(tests, finds_the_members_of_a_class, classes);
     ADD_TABLE_TEST(tests, refuses_only_the_wrong_neighbour, neighbours);
     ADD_TABLE_TEST(tests, counts_capturing_groups, groups);
     ADD_TABLE_TEST(tests, stops_at_a_limit, limits);
