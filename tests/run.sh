@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Installs what the tests need, builds, and runs the unit and end-to-end tests.
 #
-#   --all       also the tier that needs more than apt and npm: grpcurl, built with Go
+#   --all       also the tier that needs more than apt and npm: grpcurl, built with Go, and Trino,
+#               from conda-forge with micromamba unless ASSAY_TRINO names a prefix that has it
 #   --sanitize  under ASan and UBSan
 #
 # Other arguments go to pytest. ASSAY_CORPUS names the folder of outside test sets, if there is one.
@@ -12,6 +13,7 @@ cd "$(dirname "$0")/.."
 
 # The last release that Debian 12's Go can build.
 grpcurl=github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.8.7
+trino='trino-server=434'
 
 preset=debug
 pytest_arguments=()
@@ -29,6 +31,17 @@ install_packages "${test_packages[@]}"
 if [[ -v ASSAY_ALL_TIERS ]] && ! command -v grpcurl >/dev/null; then
     command -v go >/dev/null || install_packages golang-go
     GOBIN=$PWD/build/tools go install "$grpcurl"
+fi
+if [[ -v ASSAY_ALL_TIERS && -z ${ASSAY_TRINO-} ]]; then
+    export ASSAY_TRINO=$PWD/build/trino
+    if [[ ! -d $ASSAY_TRINO/opt/trino-server ]]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "--all installs Trino with micromamba, which is not on the PATH." >&2
+            echo "Install it, or set ASSAY_TRINO to a conda prefix that has $trino." >&2
+            exit 2
+        fi
+        micromamba create -y -p "$ASSAY_TRINO" -c conda-forge "$trino"
+    fi
 fi
 
 cmake --preset "$preset" --log-level=WARNING >/dev/null

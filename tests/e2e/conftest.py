@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from engines import DIALECTS, DuckEngine, PostgresEngine, Trino, TrinoEngine
 from harness import ROOT, Daemon, Postgres, column
 from protocols import PROTOCOLS
 
@@ -54,6 +55,30 @@ def postgres():
     server = Postgres()
     yield server
     server.remove()
+
+
+@pytest.fixture(scope="session")
+def trino():
+    prefix = os.environ.get("ASSAY_TRINO")
+    if not prefix:
+        assert not os.environ.get("ASSAY_ALL_TIERS"), "ASSAY_TRINO is not set"
+        pytest.skip("ASSAY_TRINO names no conda prefix with Trino; tests/run.sh --all installs one")
+    server = Trino(prefix)
+    yield server
+    server.remove()
+
+
+@pytest.fixture(scope="module", params=DIALECTS)
+def engine(request):
+    """Runs a test once on each engine, in a database that its module shares."""
+    if request.param == "duckdb":
+        connection = DuckEngine()
+    elif request.param == "postgres":
+        connection = PostgresEngine(request.getfixturevalue("postgres"))
+    else:
+        connection = TrinoEngine(request.getfixturevalue("trino"))
+    yield connection
+    connection.close()
 
 
 @pytest.fixture(scope="session")
