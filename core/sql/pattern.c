@@ -8,44 +8,45 @@ enum {
 
 /* Groups */
 
-/* What the terms above a capture do to it. */
+/* What the pieces above a capture do to it. */
 typedef struct {
-    const assay_term *capture; /* NULL if it is not there. */
+    const assay_piece *capture; /* NULL if it is not there. */
     bool may_be_absent;
     bool may_be_stale; /* A later round of a loop can pass it by. */
 } placement;
 
-static placement find_group(const assay_term *term, size_t group)
+static placement find_group(const assay_piece *piece, size_t group)
 {
-    if (term->kind == ASSAY_TERM_CAPTURE && term->group == group)
-        return (placement){.capture = term};
-    for (size_t i = 0; term->has_capture && i < term->parts.count; i++) {
-        placement found = find_group(term->parts.items[i], group);
+    if (piece->kind == ASSAY_PIECE_CAPTURE && piece->group == group)
+        return (placement){.capture = piece};
+    for (size_t i = 0; piece->has_capture && i < piece->parts.count; i++) {
+        placement found = find_group(piece->parts.items[i], group);
         if (!found.capture)
             continue;
-        found.may_be_stale |= found.may_be_absent && assay_term_is_loop(term);
-        found.may_be_absent |=
-            term->kind == ASSAY_TERM_CHOICE || (term->kind == ASSAY_TERM_REPEAT && term->min == 0);
+        found.may_be_stale |= found.may_be_absent && assay_piece_is_loop(piece);
+        found.may_be_absent |= piece->kind == ASSAY_PIECE_CHOICE ||
+                               (piece->kind == ASSAY_PIECE_REPEAT && piece->min == 0);
         return found;
     }
     return (placement){0};
 }
 
 /* At most how many groups called `name` take part in one match. */
-static size_t count_namesakes(const assay_translation *t, const assay_term *term, assay_str name,
+static size_t count_namesakes(const assay_translation *t, const assay_piece *piece, assay_str name,
                               bool in_loop)
 {
-    size_t count =
-        term->kind == ASSAY_TERM_CAPTURE && assay_str_equal(t->tree.names.items[term->group], name);
-    for (size_t i = 0; term->has_capture && i < term->parts.count; i++) {
+    size_t count = piece->kind == ASSAY_PIECE_CAPTURE &&
+                   assay_str_equal(t->tree.names.items[piece->group], name);
+    for (size_t i = 0; piece->has_capture && i < piece->parts.count; i++) {
         size_t more =
-            count_namesakes(t, term->parts.items[i], name, in_loop || assay_term_is_loop(term));
-        count = term->kind == ASSAY_TERM_CHOICE && !in_loop ? ASSAY_MAX(count, more) : count + more;
+            count_namesakes(t, piece->parts.items[i], name, in_loop || assay_piece_is_loop(piece));
+        count =
+            piece->kind == ASSAY_PIECE_CHOICE && !in_loop ? ASSAY_MAX(count, more) : count + more;
     }
     return count;
 }
 
-static void check_groups(assay_translation *t, const assay_term *root)
+static void check_groups(assay_translation *t, const assay_piece *root)
 {
     size_t used = 0;
     for (size_t group = 1; group < t->tree.names.count && !t->problem; group++) {
@@ -65,7 +66,7 @@ static void check_groups(assay_translation *t, const assay_term *root)
     }
 }
 
-static bool group_may_be_empty(assay_translation *t, const assay_term *root)
+static bool group_may_be_empty(assay_translation *t, const assay_piece *root)
 {
     placement found = find_group(root, t->use->group);
     bool may_be_empty = (found.capture ? found.capture : root)->may_be_empty;
@@ -79,47 +80,47 @@ static bool group_may_be_empty(assay_translation *t, const assay_term *root)
 
 /* Engines differ on whether a round that matches nothing counts, and on what is tried after it.
  * That changes whether there is a match only if rounds are required and an anchor can fail. */
-static void check_loops(assay_translation *t, const assay_term *term)
+static void check_loops(assay_translation *t, const assay_piece *piece)
 {
-    if (assay_term_is_loop(term) && assay_term_body(term)->may_be_empty &&
+    if (assay_piece_is_loop(piece) && assay_piece_body(piece)->may_be_empty &&
         (t->use->op != ASSAY_OP_REGEX_MATCH ||
-         (t->use->dialect == ASSAY_TRINO && term->min > 1 && term->has_anchor)))
+         (t->use->dialect == ASSAY_TRINO && piece->min > 1 && piece->has_anchor)))
         assay_pattern_refuse(t, "a part that repeats can match the empty text",
                              "Make that part match at least one character.");
-    for (size_t i = 0; i < term->parts.count; i++)
-        check_loops(t, term->parts.items[i]);
+    for (size_t i = 0; i < piece->parts.count; i++)
+        check_loops(t, piece->parts.items[i]);
 }
 
-/* The x of a term that is a greedy x* and then only anchors, or NULL. */
-static assay_term *sole_run(assay_term *term)
+/* The x of a piece that is a greedy x* and then only anchors, or NULL. */
+static assay_piece *sole_run(assay_piece *piece)
 {
-    if (term->kind == ASSAY_TERM_REPEAT) {
-        bool is_run = term->min == 0 && term->max == ASSAY_REGEX_UNBOUNDED && !term->lazy;
-        return is_run && assay_term_body(term)->kind == ASSAY_TERM_SET ? assay_term_body(term)
-                                                                       : NULL;
+    if (piece->kind == ASSAY_PIECE_REPEAT) {
+        bool is_run = piece->min == 0 && piece->max == ASSAY_REGEX_UNBOUNDED && !piece->lazy;
+        return is_run && assay_piece_body(piece)->kind == ASSAY_PIECE_SET ? assay_piece_body(piece)
+                                                                          : NULL;
     }
-    if (term->kind == ASSAY_TERM_CHOICE || !term->parts.count)
+    if (piece->kind == ASSAY_PIECE_CHOICE || !piece->parts.count)
         return NULL;
-    for (size_t i = 1; i < term->parts.count; i++)
-        if (term->parts.items[i]->may_consume)
+    for (size_t i = 1; i < piece->parts.count; i++)
+        if (piece->parts.items[i]->may_consume)
             return NULL;
-    return sole_run(term->parts.items[0]);
+    return sole_run(piece->parts.items[0]);
 }
 
 /* Go and DuckDB skip an empty match right after another match. The others replace it too. */
-static assay_term *skip_adjacent_matches(assay_translation *t, assay_term *root)
+static assay_piece *skip_adjacent_matches(assay_translation *t, assay_piece *root)
 {
     bool adds_text = false;
     ASSAY_EACH (part, t->replacement)
         adds_text |= part->text.len > 0;
-    if (!adds_text || !root->may_consume || !assay_term_may_be_empty_past_start(root))
+    if (!adds_text || !root->may_consume || !assay_piece_may_be_empty_past_start(root))
         return root;
 
     /* A match of x* starts after an x only where the last match ended. */
-    assay_term *run = sole_run(root);
+    assay_piece *run = sole_run(root);
     if (run)
-        return assay_term_pair(t->arena, ASSAY_TERM_SEQUENCE,
-                               assay_term_look(t->arena, ASSAY_TERM_NOT_AFTER, run), root);
+        return assay_piece_pair(t->arena, ASSAY_PIECE_SEQUENCE,
+                                assay_piece_look(t->arena, ASSAY_PIECE_NOT_AFTER, run), root);
     assay_pattern_refuse(
         t, "the pattern can match the empty text right after another match",
         "Make it match at least one character, as with + for *, or start it with ^.");
@@ -128,7 +129,7 @@ static assay_term *skip_adjacent_matches(assay_translation *t, assay_term *root)
 
 /* The stages */
 
-static assay_term *adapt(assay_translation *t, assay_term *root)
+static assay_piece *adapt(assay_translation *t, assay_piece *root)
 {
     const assay_pattern_use *use = t->use;
     check_loops(t, root);
@@ -140,7 +141,7 @@ static assay_term *adapt(assay_translation *t, assay_term *root)
     if (use->dialect == ASSAY_POSTGRES && use->op != ASSAY_OP_REGEX_MATCH && !t->problem)
         root = assay_pattern_order(t, root);
     if (use->dialect == ASSAY_POSTGRES && use->op == ASSAY_OP_REGEX_EXTRACT && use->group == 0)
-        root = assay_term_capture(t->arena, root, 0);
+        root = assay_piece_capture(t->arena, root, 0);
     return root;
 }
 
@@ -157,7 +158,7 @@ assay_pattern assay_pattern_translate(assay_arena *arena, const assay_pattern_us
         assay_pattern_read_replacement(&t);
 
     assay_pattern result = {0};
-    assay_term *root = assay_pattern_resolve(&t);
+    assay_piece *root = assay_pattern_resolve(&t);
     if (!t.problem && use->op == ASSAY_OP_REGEX_EXTRACT)
         result.may_be_empty = group_may_be_empty(&t, root);
     if (!t.problem)

@@ -27,8 +27,8 @@ typedef struct {
 } state;
 
 typedef struct {
-    assay_term *term;
-    assay_term *rival; /* NULL if the term is a repeat. */
+    assay_piece *piece;
+    assay_piece *rival; /* NULL if the piece is a repeat. */
     uint16_t preferred, other;
 } choice;
 
@@ -73,14 +73,14 @@ static void add_choice(analysis *a, choice added)
         ASSAY_PUSH(a->t->arena, a->choices, added);
 }
 
-static uint16_t build(analysis *a, assay_term *term, uint16_t next);
+static uint16_t build(analysis *a, assay_piece *piece, uint16_t next);
 
-static uint16_t build_choice(analysis *a, assay_term *term, uint16_t next)
+static uint16_t build_choice(analysis *a, assay_piece *piece, uint16_t next)
 {
-    assay_term **parts = term->parts.items;
+    assay_piece **parts = piece->parts.items;
     ASSAY_VEC(uint16_t) starts = {0};
     uint16_t start = 0;
-    for (size_t i = 0; i < term->parts.count && !a->t->problem; i++) {
+    for (size_t i = 0; i < piece->parts.count && !a->t->problem; i++) {
         uint16_t own = build(a, parts[i], next);
         ASSAY_PUSH(a->t->arena, starts, own);
         for (size_t j = 0; j < i; j++)
@@ -90,7 +90,7 @@ static uint16_t build_choice(analysis *a, assay_term *term, uint16_t next)
     return start;
 }
 
-static state fork_of(analysis *a, assay_term *repeat, uint16_t again, uint16_t leave)
+static state fork_of(analysis *a, assay_piece *repeat, uint16_t again, uint16_t leave)
 {
     state fork = {
         .kind = FORK, .next = repeat->lazy ? leave : again, .other = repeat->lazy ? again : leave};
@@ -98,41 +98,41 @@ static state fork_of(analysis *a, assay_term *repeat, uint16_t again, uint16_t l
     return fork;
 }
 
-static uint16_t build_repeat(analysis *a, assay_term *term, uint16_t next)
+static uint16_t build_repeat(analysis *a, assay_piece *piece, uint16_t next)
 {
-    assay_term *body = assay_term_body(term);
+    assay_piece *body = assay_piece_body(piece);
     uint16_t start = next;
-    if (term->max == ASSAY_REGEX_UNBOUNDED) {
+    if (piece->max == ASSAY_REGEX_UNBOUNDED) {
         start = add_state(a, (state){.kind = FORK});
-        state fork = fork_of(a, term, build(a, body, start), next);
-        if (next == ACCEPT && !term->lazy && body->kind == ASSAY_TERM_SET)
+        state fork = fork_of(a, piece, build(a, body, start), next);
+        if (next == ACCEPT && !piece->lazy && body->kind == ASSAY_PIECE_SET)
             fork.set = &body->set;
         a->states.items[start] = fork;
     }
-    for (int i = term->min; i < term->max && !a->t->problem; i++)
-        start = add_state(a, fork_of(a, term, build(a, body, start), next));
-    for (int i = 0; i < term->min && !a->t->problem; i++)
+    for (int i = piece->min; i < piece->max && !a->t->problem; i++)
+        start = add_state(a, fork_of(a, piece, build(a, body, start), next));
+    for (int i = 0; i < piece->min && !a->t->problem; i++)
         start = build(a, body, start);
     return start;
 }
 
-static uint16_t build(analysis *a, assay_term *term, uint16_t next)
+static uint16_t build(analysis *a, assay_piece *piece, uint16_t next)
 {
-    switch (term->kind) {
-    case ASSAY_TERM_SET:
-        return add_state(a, (state){.kind = TAKE, .next = next, .set = &term->set});
-    case ASSAY_TERM_CHOICE:
-        return build_choice(a, term, next);
-    case ASSAY_TERM_REPEAT:
-        return build_repeat(a, term, next);
-    case ASSAY_TERM_SEQUENCE:
-    case ASSAY_TERM_CAPTURE:
-        for (size_t i = term->parts.count; i-- && !a->t->problem;)
-            next = build(a, term->parts.items[i], next);
+    switch (piece->kind) {
+    case ASSAY_PIECE_SET:
+        return add_state(a, (state){.kind = TAKE, .next = next, .set = &piece->set});
+    case ASSAY_PIECE_CHOICE:
+        return build_choice(a, piece, next);
+    case ASSAY_PIECE_REPEAT:
+        return build_repeat(a, piece, next);
+    case ASSAY_PIECE_SEQUENCE:
+    case ASSAY_PIECE_CAPTURE:
+        for (size_t i = piece->parts.count; i-- && !a->t->problem;)
+            next = build(a, piece->parts.items[i], next);
         return next;
     default:
         /* Every anchor has a state, so that a repeat before it is not taken for final. */
-        if (term->kind == ASSAY_TERM_ANCHOR && term->anchor == ASSAY_AT_END)
+        if (piece->kind == ASSAY_PIECE_ANCHOR && piece->anchor == ASSAY_AT_END)
             return add_state(a, (state){.kind = END, .next = next});
         return add_state(a, (state){.kind = FORK, .next = next, .other = next});
     }
@@ -194,16 +194,16 @@ static bool is_contested(analysis *a, const choice *c)
     return contested;
 }
 
-/* A term in a counted repeat has a choice for each copy, and one contest is enough. */
+/* A piece in a counted repeat has a choice for each copy, and one contest is enough. */
 static bool is_marked(const choice *c)
 {
-    for (size_t i = 0; i < c->term->rivals.count; i++)
-        if (c->term->rivals.items[i] == c->rival)
+    for (size_t i = 0; i < c->piece->rivals.count; i++)
+        if (c->piece->rivals.items[i] == c->rival)
             return true;
-    return !c->rival && c->term->contested;
+    return !c->rival && c->piece->contested;
 }
 
-void assay_pattern_contest(assay_translation *t, assay_term *root)
+void assay_pattern_contest(assay_translation *t, assay_piece *root)
 {
     analysis a = {.t = t, .reads_groups = root->has_capture};
     build(&a, root, add_state(&a, (state){.kind = ACCEPT}));
@@ -214,8 +214,8 @@ void assay_pattern_contest(assay_translation *t, assay_term *root)
         if (is_marked(c) || !is_contested(&a, c))
             continue;
         if (c->rival)
-            ASSAY_PUSH(t->arena, c->term->rivals, c->rival);
+            ASSAY_PUSH(t->arena, c->piece->rivals, c->rival);
         else
-            c->term->contested = true;
+            c->piece->contested = true;
     }
 }

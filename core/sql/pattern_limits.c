@@ -17,22 +17,22 @@ typedef struct {
     uint64_t skips, anchors; /* On a way through it that takes no character. */
 } size;
 
-static size measure(assay_translation *t, const assay_term *term)
+static size measure(assay_translation *t, const assay_piece *piece)
 {
-    size total = {.sets = term->kind == ASSAY_TERM_SET,
-                  .ranges = term->set.count,
-                  .anchors = term->kind == ASSAY_TERM_ANCHOR};
-    uint64_t copies = term->kind == ASSAY_TERM_REPEAT
-                          ? (uint64_t)ASSAY_MAX(ASSAY_MAX(term->min, term->max), 1)
+    size total = {.sets = piece->kind == ASSAY_PIECE_SET,
+                  .ranges = piece->set.count,
+                  .anchors = piece->kind == ASSAY_PIECE_ANCHOR};
+    uint64_t copies = piece->kind == ASSAY_PIECE_REPEAT
+                          ? (uint64_t)ASSAY_MAX(ASSAY_MAX(piece->min, piece->max), 1)
                           : 1;
-    for (size_t i = 0; i < term->parts.count; i++) {
-        size part = measure(t, term->parts.items[i]);
+    for (size_t i = 0; i < piece->parts.count; i++) {
+        size part = measure(t, piece->parts.items[i]);
         total.sets += part.sets * copies;
         total.ranges += part.ranges * copies;
-        if (term->kind == ASSAY_TERM_CHOICE) {
+        if (piece->kind == ASSAY_PIECE_CHOICE) {
             total.skips = ASSAY_MAX(total.skips, part.skips);
             total.anchors = ASSAY_MAX(total.anchors, part.anchors);
-        } else if (term->parts.items[i]->may_be_empty) {
+        } else if (piece->parts.items[i]->may_be_empty) {
             total.skips += part.skips * copies;
             total.anchors += part.anchors * copies;
         } else {
@@ -43,14 +43,14 @@ static size measure(assay_translation *t, const assay_term *term)
             assay_pattern_refuse(t, "the pattern has too many anchors or optional parts in a row",
                                  NULL);
     }
-    if (!term->may_be_empty || term->kind == ASSAY_TERM_NOT_BEFORE)
+    if (!piece->may_be_empty || piece->kind == ASSAY_PIECE_NOT_BEFORE)
         total.skips = total.anchors = 0;
-    else if (term->kind == ASSAY_TERM_REPEAT || term->kind == ASSAY_TERM_CHOICE)
+    else if (piece->kind == ASSAY_PIECE_REPEAT || piece->kind == ASSAY_PIECE_CHOICE)
         total.skips++;
     return total;
 }
 
-void assay_pattern_check_limits(assay_translation *t, const assay_term *root)
+void assay_pattern_check_limits(assay_translation *t, const assay_piece *root)
 {
     if (t->problem || t->use->dialect == ASSAY_TRINO) /* It does not write repeats out. */
         return;

@@ -1,4 +1,4 @@
-/* Turns the syntax tree into terms: flags are applied, and groups that nothing reads are dropped.
+/* Turns the syntax tree into pieces: flags are applied, and groups that nothing reads are dropped.
  */
 #include "core/functions/regex_members.h"
 #include "core/sql/pattern_stages.h"
@@ -14,15 +14,15 @@ typedef struct {
     size_t depth, range_count;
 } resolver;
 
-static assay_term *resolve(resolver *r, const assay_regex_node *node);
+static assay_piece *resolve(resolver *r, const assay_regex_node *node);
 
-static assay_term *resolve_set(resolver *r, const assay_regex_node *node)
+static assay_piece *resolve_set(resolver *r, const assay_regex_node *node)
 {
     assay_regex_set set = assay_regex_members(&r->classes, node);
     r->range_count += set.count;
     if (r->classes.gave_up || r->range_count > MAX_RANGES)
         assay_pattern_refuse_size(r->t);
-    return assay_term_set(r->t->arena, set);
+    return assay_piece_set(r->t->arena, set);
 }
 
 static assay_anchor anchor_of(const assay_regex_node *node)
@@ -44,12 +44,12 @@ static assay_anchor anchor_of(const assay_regex_node *node)
     }
 }
 
-static assay_term *resolve_repeat(resolver *r, const assay_regex_node *node)
+static assay_piece *resolve_repeat(resolver *r, const assay_regex_node *node)
 {
     /* Repeats can stack without a group, as in a*(?i)*. */
     const assay_regex_node *inner = node->parts.items[0];
     r->depth += inner->token.kind == ASSAY_REGEX_REPEAT;
-    assay_term *body = resolve(r, inner);
+    assay_piece *body = resolve(r, inner);
     r->depth -= inner->token.kind == ASSAY_REGEX_REPEAT;
 
     int min = node->token.min, max = node->token.max;
@@ -60,53 +60,53 @@ static assay_term *resolve_repeat(resolver *r, const assay_regex_node *node)
         assay_pattern_refuse(r->t, "a group that is used is repeated zero times", NULL);
 
     /* (x+)? is x*. */
-    if (min == 0 && max == 1 && body->kind == ASSAY_TERM_REPEAT && body->min == 1 &&
-        body->lazy == lazy && !assay_term_body(body)->may_be_empty)
-        return assay_term_repeat(r->t->arena, assay_term_body(body), 0, body->max, lazy);
-    return assay_term_repeat(r->t->arena, body, min, max, lazy);
+    if (min == 0 && max == 1 && body->kind == ASSAY_PIECE_REPEAT && body->min == 1 &&
+        body->lazy == lazy && !assay_piece_body(body)->may_be_empty)
+        return assay_piece_repeat(r->t->arena, assay_piece_body(body), 0, body->max, lazy);
+    return assay_piece_repeat(r->t->arena, body, min, max, lazy);
 }
 
-static assay_term *resolve_parts(resolver *r, const assay_regex_node *node, assay_term_kind kind)
+static assay_piece *resolve_parts(resolver *r, const assay_regex_node *node, assay_piece_kind kind)
 {
-    assay_terms parts = {0};
+    assay_pieces parts = {0};
     for (size_t i = 0; i < node->parts.count && !r->t->problem; i++) {
-        assay_term *part = resolve(r, node->parts.items[i]);
+        assay_piece *part = resolve(r, node->parts.items[i]);
         ASSAY_PUSH(r->t->arena, parts, part);
     }
-    return assay_term_list(r->t->arena, kind, parts);
+    return assay_piece_list(r->t->arena, kind, parts);
 }
 
-static assay_term *resolve_group(resolver *r, const assay_regex_node *node)
+static assay_piece *resolve_group(resolver *r, const assay_regex_node *node)
 {
     r->depth++;
-    assay_term *body = resolve_parts(r, node, ASSAY_TERM_CHOICE);
+    assay_piece *body = resolve_parts(r, node, ASSAY_PIECE_CHOICE);
     r->depth--;
     bool captures = node->group && r->t->groups[node->group].is_used;
-    return captures ? assay_term_capture(r->t->arena, body, node->group) : body;
+    return captures ? assay_piece_capture(r->t->arena, body, node->group) : body;
 }
 
-static assay_term *resolve(resolver *r, const assay_regex_node *node)
+static assay_piece *resolve(resolver *r, const assay_regex_node *node)
 {
     if (r->depth > MAX_DEPTH + 1) {
         assay_pattern_refuse(r->t, "the pattern is nested more than 100 levels deep", NULL);
-        return assay_term_empty(r->t->arena);
+        return assay_piece_empty(r->t->arena);
     }
     switch (node->token.kind) {
     case ASSAY_REGEX_LITERAL:
     case ASSAY_REGEX_CLASS:
         return resolve_set(r, node);
     case ASSAY_REGEX_ANCHOR:
-        return assay_term_anchor(r->t->arena, anchor_of(node));
+        return assay_piece_anchor(r->t->arena, anchor_of(node));
     case ASSAY_REGEX_REPEAT:
         return resolve_repeat(r, node);
     case ASSAY_REGEX_OR:
-        return resolve_parts(r, node, ASSAY_TERM_SEQUENCE);
+        return resolve_parts(r, node, ASSAY_PIECE_SEQUENCE);
     default:
         return resolve_group(r, node);
     }
 }
 
-assay_term *assay_pattern_resolve(assay_translation *t)
+assay_piece *assay_pattern_resolve(assay_translation *t)
 {
     return resolve(&(resolver){.t = t, .classes = {.arena = t->arena}}, t->tree.root);
 }

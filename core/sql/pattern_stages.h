@@ -4,7 +4,7 @@
 
 #include "core/functions/regex.h"
 #include "core/sql/pattern.h"
-#include "core/sql/pattern_term.h"
+#include "core/sql/pattern_piece.h"
 
 /* Text, or else a group. */
 typedef struct {
@@ -45,23 +45,23 @@ static inline void assay_pattern_refuse_size(assay_translation *t)
 /* pattern_replacement.c: fills `replacement`, and marks the groups that it uses. */
 void assay_pattern_read_replacement(assay_translation *t);
 
-/* The tree as terms, in which only groups that are used capture. */
-assay_term *assay_pattern_resolve(assay_translation *t);
+/* The tree as pieces, in which only groups that are used capture. */
+assay_piece *assay_pattern_resolve(assay_translation *t);
 
-/* pattern_defects.c: may change the terms of `root`. */
-assay_term *assay_pattern_avoid_defects(assay_translation *t, assay_term *root);
+/* pattern_defects.c: may change the pieces of `root`. */
+assay_piece *assay_pattern_avoid_defects(assay_translation *t, assay_piece *root);
 
 /* Marks where PostgreSQL could choose otherwise than Go. No loop's body may be empty. */
-void assay_pattern_contest(assay_translation *t, assay_term *root);
+void assay_pattern_contest(assay_translation *t, assay_piece *root);
 
-/* A term for which PostgreSQL's rules give the match and the groups that Go's give for `root`. */
-assay_term *assay_pattern_order(assay_translation *t, assay_term *root);
+/* A piece for which PostgreSQL's rules give the match and the groups that Go's give for `root`. */
+assay_piece *assay_pattern_order(assay_translation *t, assay_piece *root);
 
 /* Also numbers the groups. */
-assay_str assay_pattern_write(assay_translation *t, const assay_term *root);
+assay_str assay_pattern_write(assay_translation *t, const assay_piece *root);
 
-/* pattern_limits.c: only for a term that has been written, which bounds the walk over it. */
-void assay_pattern_check_limits(assay_translation *t, const assay_term *root);
+/* pattern_limits.c: only for a piece that has been written, which bounds the walk over it. */
+void assay_pattern_check_limits(assay_translation *t, const assay_piece *root);
 
 /* pattern_replacement.c again, with those numbers. */
 assay_str assay_pattern_write_replacement(assay_translation *t);

@@ -1,4 +1,4 @@
-/* Writes terms in an engine's syntax. No flag or class is left for the engine to interpret, unless
+/* Writes pieces in an engine's syntax. No flag or class is left for the engine to interpret, unless
  * it is known to read it as Go does. */
 #include "core/base/buf.h"
 #include "core/sql/pattern_stages.h"
@@ -150,72 +150,72 @@ static void write_set(writer *w, assay_regex_set set)
         write_brackets(w, set, negated);
 }
 
-/* Terms */
+/* Pieces */
 
-static void write_term(writer *w, const assay_term *term);
+static void write_piece(writer *w, const assay_piece *piece);
 
-static void write_enclosed(writer *w, const char *opening, const assay_term *term)
+static void write_enclosed(writer *w, const char *opening, const assay_piece *piece)
 {
     w->group_count += !opening[1];
     add(w, opening);
-    write_term(w, term);
+    write_piece(w, piece);
     add(w, ")");
 }
 
-/* What `term` comes to as it is written. */
-static const assay_term *as_written(const writer *w, const assay_term *term)
+/* What `piece` comes to as it is written. */
+static const assay_piece *as_written(const writer *w, const assay_piece *piece)
 {
-    while (w->is_looking && term->kind == ASSAY_TERM_CAPTURE)
-        term = assay_term_body(term);
-    return term;
+    while (w->is_looking && piece->kind == ASSAY_PIECE_CAPTURE)
+        piece = assay_piece_body(piece);
+    return piece;
 }
 
-static bool has_word_at_edge(const assay_term *term, bool at_end)
+static bool has_word_at_edge(const assay_piece *piece, bool at_end)
 {
-    if (term->may_be_empty)
+    if (piece->may_be_empty)
         return false;
-    if (term->kind == ASSAY_TERM_SET)
-        return assay_regex_set_includes(word, term->set);
-    if (term->kind != ASSAY_TERM_CHOICE)
-        return has_word_at_edge(term->parts.items[at_end ? term->parts.count - 1 : 0], at_end);
-    for (size_t i = 0; i < term->parts.count; i++)
-        if (!has_word_at_edge(term->parts.items[i], at_end))
+    if (piece->kind == ASSAY_PIECE_SET)
+        return assay_regex_set_includes(word, piece->set);
+    if (piece->kind != ASSAY_PIECE_CHOICE)
+        return has_word_at_edge(piece->parts.items[at_end ? piece->parts.count - 1 : 0], at_end);
+    for (size_t i = 0; i < piece->parts.count; i++)
+        if (!has_word_at_edge(piece->parts.items[i], at_end))
             return false;
     return true;
 }
 
-static void write_sequence(writer *w, assay_terms parts)
+static void write_sequence(writer *w, assay_pieces parts)
 {
     for (size_t i = 0; i < parts.count; i++) {
-        const assay_term *part = as_written(w, parts.items[i]);
+        const assay_piece *part = as_written(w, parts.items[i]);
         /* Beside a word character, half of Trino's long spelling of \b is enough. */
-        bool is_edge = w->dialect == ASSAY_TRINO && part->kind == ASSAY_TERM_ANCHOR &&
+        bool is_edge = w->dialect == ASSAY_TRINO && part->kind == ASSAY_PIECE_ANCHOR &&
                        part->anchor == ASSAY_AT_WORD_EDGE;
         if (is_edge && i + 1 < parts.count && has_word_at_edge(parts.items[i + 1], false))
             add(w, "(?<!" WORD ")");
         else if (is_edge && i > 0 && has_word_at_edge(parts.items[i - 1], true))
             add(w, "(?!" WORD ")");
-        else if (part->kind == ASSAY_TERM_CHOICE)
+        else if (part->kind == ASSAY_PIECE_CHOICE)
             write_enclosed(w, "(?:", part);
         else
-            write_term(w, part);
+            write_piece(w, part);
     }
 }
 
-static void write_choice(writer *w, assay_terms parts)
+static void write_choice(writer *w, assay_pieces parts)
 {
     for (size_t i = 0; i < parts.count; i++) {
         add(w, i ? "|" : "");
-        write_term(w, parts.items[i]);
+        write_piece(w, parts.items[i]);
     }
 }
 
-static void write_rounds(writer *w, const assay_term *repeat, int min, int max)
+static void write_rounds(writer *w, const assay_piece *repeat, int min, int max)
 {
-    const assay_term *body = as_written(w, assay_term_body(repeat));
-    if (body->kind == ASSAY_TERM_SET || body->kind == ASSAY_TERM_CAPTURE)
-        write_term(w, body);
-    else if (body->kind == ASSAY_TERM_REPEAT && w->dialect == ASSAY_TRINO)
+    const assay_piece *body = as_written(w, assay_piece_body(repeat));
+    if (body->kind == ASSAY_PIECE_SET || body->kind == ASSAY_PIECE_CAPTURE)
+        write_piece(w, body);
+    else if (body->kind == ASSAY_PIECE_REPEAT && w->dialect == ASSAY_TRINO)
         write_enclosed(w, "(", body); /* Or Trino merges the two, not always rightly. */
     else
         write_enclosed(w, "(?:", body);
@@ -234,22 +234,22 @@ static void write_rounds(writer *w, const assay_term *repeat, int min, int max)
         add(w, "?");
 }
 
-static void write_repeat(writer *w, const assay_term *term)
+static void write_repeat(writer *w, const assay_piece *piece)
 {
-    int min = term->min, max = term->max;
+    int min = piece->min, max = piece->max;
     while (w->dialect == ASSAY_POSTGRES && ASSAY_MAX(min, max) > MAX_POSTGRES_COUNT) {
-        if (term->has_capture)
+        if (piece->has_capture)
             assay_pattern_refuse(w->t, "a group that is used has a repeat count above 255",
                                  "Put the repeat inside the group.");
         int share = ASSAY_MIN(min, MAX_POSTGRES_COUNT);
-        write_rounds(w, term, share, MAX_POSTGRES_COUNT);
+        write_rounds(w, piece, share, MAX_POSTGRES_COUNT);
         min -= share;
         max -= max == ASSAY_REGEX_UNBOUNDED ? 0 : MAX_POSTGRES_COUNT;
     }
-    write_rounds(w, term, min, max);
+    write_rounds(w, piece, min, max);
 }
 
-static void write_look(writer *w, const char *opening, const assay_term *body)
+static void write_look(writer *w, const char *opening, const assay_piece *body)
 {
     bool was_looking = w->is_looking;
     w->is_looking = true;
@@ -257,46 +257,46 @@ static void write_look(writer *w, const char *opening, const assay_term *body)
     w->is_looking = was_looking;
 }
 
-static void write_term(writer *w, const assay_term *term)
+static void write_piece(writer *w, const assay_piece *piece)
 {
     if (w->out.count > MAX_BYTES)
         assay_pattern_refuse_size(w->t);
     if (w->t->problem)
         return;
-    term = as_written(w, term);
-    switch (term->kind) {
-    case ASSAY_TERM_SET:
-        write_set(w, term->set);
-        add(w, term->needs_count ? "{1}" : "");
+    piece = as_written(w, piece);
+    switch (piece->kind) {
+    case ASSAY_PIECE_SET:
+        write_set(w, piece->set);
+        add(w, piece->needs_count ? "{1}" : "");
         break;
-    case ASSAY_TERM_ANCHOR:
-        add(w, syntaxes[w->dialect].anchors[term->anchor]);
+    case ASSAY_PIECE_ANCHOR:
+        add(w, syntaxes[w->dialect].anchors[piece->anchor]);
         break;
-    case ASSAY_TERM_SEQUENCE:
-        write_sequence(w, term->parts);
+    case ASSAY_PIECE_SEQUENCE:
+        write_sequence(w, piece->parts);
         break;
-    case ASSAY_TERM_CHOICE:
-        write_choice(w, term->parts);
+    case ASSAY_PIECE_CHOICE:
+        write_choice(w, piece->parts);
         break;
-    case ASSAY_TERM_REPEAT:
-        write_repeat(w, term);
+    case ASSAY_PIECE_REPEAT:
+        write_repeat(w, piece);
         break;
-    case ASSAY_TERM_CAPTURE:
-        w->t->groups[term->group].number = w->group_count + 1;
-        write_enclosed(w, "(", assay_term_body(term));
+    case ASSAY_PIECE_CAPTURE:
+        w->t->groups[piece->group].number = w->group_count + 1;
+        write_enclosed(w, "(", assay_piece_body(piece));
         break;
-    case ASSAY_TERM_NOT_BEFORE:
-        write_look(w, "(?!", assay_term_body(term));
+    case ASSAY_PIECE_NOT_BEFORE:
+        write_look(w, "(?!", assay_piece_body(piece));
         break;
-    case ASSAY_TERM_NOT_AFTER:
-        write_look(w, "(?<!", assay_term_body(term));
+    case ASSAY_PIECE_NOT_AFTER:
+        write_look(w, "(?<!", assay_piece_body(piece));
         break;
     }
 }
 
-assay_str assay_pattern_write(assay_translation *t, const assay_term *root)
+assay_str assay_pattern_write(assay_translation *t, const assay_piece *root)
 {
     writer w = {.t = t, .dialect = t->use->dialect, .out = {.arena = t->arena}};
-    write_term(&w, root);
+    write_piece(&w, root);
     return assay_buf_str(&w.out);
 }
