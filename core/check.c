@@ -18,7 +18,7 @@ static void parse_steps(assay_definition *definition, const assay_node *root, as
     definition->format = "steps";
     if (!root)
         return;
-    const assay_steps *steps = assay_steps_parse(diag, root);
+    const assay_steps *steps = assay_steps_parse(diag, root, options.catalog);
     definition->version = steps->version;
     if (diag->issues.count)
         return;

@@ -24,9 +24,10 @@ typedef struct {
 } assay_input;
 
 typedef struct {
-    assay_str only;            /* If not empty, the one resource to compile. */
-    bool must_name_it;         /* It is an issue if the definition says nothing about `only`. */
-    bool skip_if_unrecognized; /* For a text that may be anything. */
+    assay_str only;               /* If not empty, the one resource to compile. */
+    bool must_name_it;            /* It is an issue if the definition says nothing about `only`. */
+    bool skip_if_unrecognized;    /* For a text that may be anything. */
+    const assay_catalog *catalog; /* For its functions. May be NULL. */
 } assay_options;
 
 typedef struct {

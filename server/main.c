@@ -66,8 +66,7 @@ static void on_signal(uv_signal_t *signal, int number)
 {
     server *s = signal->data;
     if (number == SIGHUP) {
-        if (s->service->keeper)
-            assay_keeper_reload(s->service->keeper);
+        assay_keeper_reload(s->service->keeper);
         return;
     }
     alarm(STOP_SECONDS);

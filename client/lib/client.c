@@ -1,5 +1,6 @@
 /* The public functions: messages to bytes and back, whatever carries them. */
 #include "client/lib/transport.h"
+#include "server/config/keeper.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,6 +47,17 @@ assay_client *assay_client_connect(const char *address, const char *token,
 {
     assay_error cause = {0};
     return hand_over(assay_remote_new(address, token, &cause), &cause, error);
+}
+
+bool assay_client_add_functions(assay_client *client, const char *functions,
+                                assay_client_error *error)
+{
+    assay_error cause = {0};
+    if (client->keeper)
+        assay_keeper_add_functions(client->keeper, functions, &cause);
+    else
+        assay_fail(&cause, ASSAY_E_UNIMPLEMENTED, "a daemon's functions come from its catalog");
+    return hand_over(cause.code ? NULL : client, &cause, error);
 }
 
 void assay_client_close(assay_client *client)

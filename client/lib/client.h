@@ -17,6 +17,8 @@
 #include "assay/v1/assay.pb-c.h"
 #include "ingestion/v1/ingestion.pb-c.h"
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -57,6 +59,11 @@ assay_client *assay_client_open(const char *config_path, const char *const *sour
  * when a call needs to, so a daemon that is down is that call's ASSAY_CLIENT_UNAVAILABLE. */
 assay_client *assay_client_connect(const char *address, const char *token,
                                    assay_client_error *error);
+
+/* Adds functions to a client that answers in this process, for good. `functions` is YAML or JSON,
+ * as under that key in a catalog. On failure it returns false and adds none. */
+bool assay_client_add_functions(assay_client *client, const char *functions,
+                                assay_client_error *error);
 
 /* No call may be in progress. Replies stay valid. Accepts NULL. */
 void assay_client_close(assay_client *client);

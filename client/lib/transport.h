@@ -21,6 +21,7 @@ void assay_exchange_finish(assay_exchange *exchange, assay_str reply);
 struct assay_client {
     void (*call)(assay_client *client, assay_exchange *exchange);
     void (*close)(assay_client *client);
+    struct assay_keeper *keeper; /* Of the catalog. NULL unless it answers in this process. */
     assay_config *config; /* Freed with the client. NULL unless the library itself made it. */
 };
 

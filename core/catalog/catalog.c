@@ -3,6 +3,7 @@
 
 #include "core/base/utf8.h"
 #include "core/doc/shape.h"
+#include "core/formats/steps/steps.h"
 
 const char *const assay_rate_role_names[ASSAY_RATE_ROLE_COUNT] = {"from", "to", "rate",
                                                                   "valid_from", "valid_to"};
@@ -75,20 +76,18 @@ static const assay_rates *parse_rates(assay_diag *diag, const assay_node *node)
     return rates;
 }
 
-const assay_catalog *assay_catalog_parse(assay_diag *diag, const assay_node *root)
+assay_catalog *assay_catalog_parse(assay_diag *diag, const assay_node *root)
 {
     enum {
         VERSION,
         FIELDS,
-        RATES
+        RATES,
+        FUNCTIONS
     };
-    assay_field f[] = {{.name = "catalog_version"},
-                       {.name = "canonical_fields"},
-                       {.name = "fx_rates"},
-                       {.name = "vertical"},
-                       {.name = "canonical_relationships"},
-                       {.name = "metric_templates"},
-                       {.name = "date_dimension"}};
+    assay_field f[] = {{.name = "catalog_version"},  {.name = "canonical_fields"},
+                       {.name = "fx_rates"},         {.name = "functions"},
+                       {.name = "vertical"},         {.name = "canonical_relationships"},
+                       {.name = "metric_templates"}, {.name = "date_dimension"}};
     assay_catalog *catalog = ASSAY_NEW(diag->arena, assay_catalog);
     assay_shape_record(diag, NULL, root, "a catalog", f, ASSAY_COUNT_OF(f));
     int64_t version;
@@ -101,6 +100,9 @@ const assay_catalog *assay_catalog_parse(assay_diag *diag, const assay_node *roo
         parse_fields(diag, f[FIELDS].value, catalog);
     if (f[RATES].value)
         catalog->rates = parse_rates(diag, f[RATES].value);
+    if (f[FUNCTIONS].value)
+        assay_steps_add_functions(diag, f[FUNCTIONS].value, catalog);
+    catalog->is_written = true;
     return catalog;
 }
 
@@ -110,11 +112,12 @@ const assay_canonical *assay_catalog_resolve(const assay_catalog *catalog, assay
     const assay_canonical *found = catalog ? assay_map_get(&catalog->by_name, name->text) : NULL;
     if (found)
         return found;
-    assay_issue *issue = assay_report(diag, ASSAY_MISSING_REFERENCE, path, name->span,
-                                      catalog ? "the catalog has no canonical field %s"
-                                              : "there is no catalog to look up %s in",
-                                      assay_quote(diag->arena, name->text));
-    if (!catalog) {
+    assay_issue *issue =
+        assay_report(diag, ASSAY_MISSING_REFERENCE, path, name->span,
+                     assay_catalog_is_written(catalog) ? "the catalog has no canonical field %s"
+                                                       : "there is no catalog to look up %s in",
+                     assay_quote(diag->arena, name->text));
+    if (!assay_catalog_is_written(catalog)) {
         issue->fix = "Name its file under \"catalog\" in the configuration.";
     } else if (assay_diag_may_search(diag, catalog->fields.count)) {
         assay_closest closest = assay_closest_to(name->text);

@@ -1,9 +1,10 @@
-/* The catalog: what a team's canonical fields mean, and where its exchange rates are. Immutable, so
- * threads may share it. It borrows from its tree. */
+/* The catalog: what a team's canonical fields mean, where its exchange rates are, and its own
+ * functions. Immutable, so threads may share it. It borrows from its tree. */
 #ifndef ASSAY_CATALOG_H
 #define ASSAY_CATALOG_H
 
 #include "core/catalog/declaration.h"
+#include "core/functions/function.h"
 
 typedef struct {
     assay_str name, type, description; /* The last two may be empty. */
@@ -31,10 +32,18 @@ typedef struct {
     ASSAY_VEC(assay_canonical) fields; /* In the byte order of their names. */
     assay_map by_name;
     const assay_rates *rates; /* NULL if it declares none. */
+    ASSAY_VEC(const assay_function *) functions;
+    assay_map functions_by_name;
+    bool is_written; /* Rather than made only to hold an embedder's functions. */
 } assay_catalog;
 
+static inline bool assay_catalog_is_written(const assay_catalog *catalog)
+{
+    return catalog && catalog->is_written;
+}
+
 /* Of no use if there was an issue. */
-const assay_catalog *assay_catalog_parse(assay_diag *diag, const assay_node *root);
+assay_catalog *assay_catalog_parse(assay_diag *diag, const assay_node *root);
 
 /* The field that a declaration names. Otherwise reports it at `name`, and gives NULL. Accepts a
  * `catalog` of NULL. */

@@ -59,24 +59,11 @@ static int64_t parse_digits(assay_diag *diag, const assay_field *field)
 
 static assay_type parse_type(assay_diag *diag, const assay_field *fields)
 {
-    const assay_node *name = fields[LOGICAL_TYPE].value;
-    if (!assay_shape_is_name(diag, NULL, name, "logical_type"))
-        return assay_type_of(ASSAY_NO_KIND);
-    assay_kind kind = assay_kind_named(name->text);
-    if (kind == ASSAY_DECIMAL)
-        return assay_type_decimal(parse_digits(diag, &fields[PRECISION]),
-                                  parse_digits(diag, &fields[SCALE]));
-    if (kind == ASSAY_NO_KIND) {
-        assay_issue *issue =
-            assay_report(diag, ASSAY_SPEC_PARSE_ERROR, NULL, name->span,
-                         "there is no logical type %s", assay_quote(diag->arena, name->text));
-        assay_buf fix = {.arena = diag->arena};
-        assay_buf_add_text(&fix, "The types are ");
-        assay_buf_add_list(&fix, assay_kind_names + 1, ASSAY_KIND_COUNT - 1, "and");
-        assay_buf_add_char(&fix, '.');
-        issue->fix = assay_buf_str(&fix).ptr;
-    }
-    return assay_type_of(kind);
+    assay_kind kind = assay_shape_kind(diag, fields[LOGICAL_TYPE].value, "logical_type");
+    if (kind != ASSAY_DECIMAL)
+        return assay_type_of(kind);
+    return assay_type_decimal(parse_digits(diag, &fields[PRECISION]),
+                              parse_digits(diag, &fields[SCALE]));
 }
 
 static const assay_declaration *parse_declaration(assay_diag *diag, const assay_field *fields)

@@ -64,8 +64,8 @@ const assay_code_info assay_codes[ASSAY_CODE_COUNT] = {
 
     [ASSAY_UNSUPPORTED_BY_TARGET] = {
         "UnsupportedByTarget", "The definition is sound, but there is nothing to run it with.",
-        "convert looks its rates up in a table, which the catalog must name under fx_rates. The "
-        "first example is refused only where it does not.",
+        "An engine cannot give the exact answer, as PostgreSQL cannot for sha1, or convert has no "
+        "table of rates. The first example is refused only where the catalog names none under fx_rates.",
         .is_guardrail = true,
         .refused =  "- declare: {price: {currency: EUR}}\n"
                     "- compute: {dollars: {convert: [{col: price}, EUR, USD, {col: placed_at}]}}\n",
@@ -151,6 +151,12 @@ const assay_code_info assay_codes[ASSAY_CODE_COUNT] = {
         "malformed currency code or time format has this code too, but stops nothing.",
         .refused =  "- compute: {name: {lower: {col: name}}, name: {trim: {col: name}}}\n",
         .accepted = "- compute: {name: {lower: {trim: {col: name}}}}\n"},
+
+    [ASSAY_TRANSFORM_REGISTRATION_ERROR] = {
+        "TransformRegistrationError", "A function of the catalog has a name that is taken, or calls itself.",
+        "No function may stand in for another, since a definition would then change its answer "
+        "unseen. A catalog with this fault is not used.",
+        .refused = NULL},
 
     [ASSAY_LIMIT_EXCEEDED] = {
         "LimitExceeded", "The text is too large or nested too deeply.",

@@ -70,6 +70,21 @@ bool assay_shape_boolean(assay_diag *diag, assay_path *path, const assay_node *n
     return *out = false;
 }
 
+assay_kind assay_shape_kind(assay_diag *diag, const assay_node *node, const char *what)
+{
+    if (!assay_shape_is_name(diag, NULL, node, what))
+        return ASSAY_NO_KIND;
+    assay_kind kind = assay_kind_named(node->text);
+    if (kind != ASSAY_NO_KIND)
+        return kind;
+    assay_buf kinds = {.arena = diag->arena};
+    assay_buf_add_list(&kinds, assay_kind_names + 1, ASSAY_KIND_COUNT - 1, "and");
+    assay_report(diag, ASSAY_SPEC_PARSE_ERROR, NULL, node->span, "there is no logical type %s",
+                 assay_quote(diag->arena, node->text))
+        ->fix = assay_format(diag->arena, "The types are %s.", assay_buf_str(&kinds).ptr);
+    return ASSAY_NO_KIND;
+}
+
 void assay_shape_report_repeat(assay_diag *diag, assay_path *path, const assay_node *first,
                                const assay_node *second)
 {

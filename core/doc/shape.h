@@ -5,6 +5,7 @@
 
 #include "core/diag/diag.h"
 #include "core/doc/node.h"
+#include "core/types/type.h"
 
 /* Reports that `what` must be `wanted`. */
 assay_issue *assay_shape_refuse(assay_diag *diag, assay_path *path, const assay_node *node,
@@ -25,6 +26,9 @@ bool assay_shape_is_name(assay_diag *diag, assay_path *path, const assay_node *n
 /* Sets *out from true or false, or from YAML 1.1's words for them. */
 bool assay_shape_boolean(assay_diag *diag, assay_path *path, const assay_node *node,
                          const char *what, bool *out);
+
+/* The name of a logical type. ASSAY_NO_KIND if it is none. */
+assay_kind assay_shape_kind(assay_diag *diag, const assay_node *node, const char *what);
 
 /* One key of a record. */
 typedef struct {

@@ -75,7 +75,7 @@ typedef struct {
 } assay_param;
 
 enum {
-    ASSAY_MAX_PARAMS = 4
+    ASSAY_MAX_PARAMS = 8
 };
 
 typedef struct {
@@ -93,6 +93,10 @@ typedef struct {
     const char *symbol, *add_label, *join;
 
     const char *example; /* In YAML, over the columns that the reference page lists. */
+
+    /* Of one from the catalog. The summary may be NULL. */
+    const struct assay_expr *body;
+    const char *summary;
 } assay_function;
 
 typedef struct {
@@ -108,6 +112,11 @@ size_t assay_function_param_count(const assay_function *function);
 
 /* Whether a column of this kind can be one of the arguments. */
 bool assay_function_takes(const assay_function *function, assay_rules rules, assay_kind kind);
+
+static inline const char *assay_function_summary(const assay_function *function)
+{
+    return function->summary ? function->summary : assay_operations[function->op].summary;
+}
 
 /* May be NULL. */
 const char *assay_function_symbol(const assay_function *function, assay_rules rules);

@@ -103,4 +103,5 @@ const assay_operation assay_operations[ASSAY_OP_COUNT] = {
                            ASSAY_KEEPS},
     [ASSAY_OP_DATE_DIFF] = {"The number of whole periods from the first value to the second.",
                             ASSAY_COMPARES},
+    [ASSAY_OP_CUSTOM] = {"A function of the catalog.", ASSAY_EXPANDS},
 };

@@ -62,6 +62,7 @@ typedef enum {
     ASSAY_OP_DATE_TRUNC,
     ASSAY_OP_DATE_ADD,
     ASSAY_OP_DATE_DIFF,
+    ASSAY_OP_CUSTOM,
     ASSAY_OP_COUNT
 } assay_op;
 
@@ -78,6 +79,7 @@ typedef enum {
     ASSAY_PARSES_CLOCK,
     ASSAY_MOVES_TO_UTC,
     ASSAY_CONVERTS,
+    ASSAY_EXPANDS, /* As its body does. */
 } assay_effect;
 
 typedef struct {

@@ -92,7 +92,7 @@ static bool add_canonical(declarer *d)
 {
     assay_str name = d->declaration->canonical;
     bool is_saved = !d->declaration->syntax;
-    if (!name.ptr || (is_saved && !d->guard->catalog && d->stated.unit))
+    if (!name.ptr || (is_saved && !assay_catalog_is_written(d->guard->catalog) && d->stated.unit))
         return true;
     assay_path path = assay_path_field(d->path, ASSAY_STR("canonical"));
     const assay_canonical *field = assay_catalog_resolve(

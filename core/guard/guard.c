@@ -1,6 +1,8 @@
 /* How meaning flows: from columns up through calls, and into the columns that they make. */
 #include "core/guard/rules.h"
 
+#include "core/plan/expand.h"
+
 static bool is_open(const assay_meaning *meaning)
 {
     return meaning->is_literal || meaning == &assay_undeclared;
@@ -145,6 +147,22 @@ static const assay_meaning *read_clock(assay_guard *guard, const assay_expr *cal
     return is_part ? &assay_undeclared : value->meaning;
 }
 
+static const assay_meaning *expand(assay_guard *guard, const assay_expr *call)
+{
+    size_t first_issue = guard->diag->issues.count;
+    assay_guard_expr(guard, call->body);
+    assay_expand_blame(guard->diag, first_issue, call);
+    return call->body->meaning;
+}
+
+static const assay_meaning *meaning_of_leaf(assay_guard *guard, const assay_expr *expr)
+{
+    expr = assay_expr_actual(expr);
+    return expr->kind == ASSAY_EXPR_COLUMN ? assay_guard_meaning_of(guard, expr->column)
+           : expr->kind == ASSAY_EXPR_CALL ? expr->meaning
+                                           : &assay_literal_meaning;
+}
+
 static const assay_meaning *meaning_of_call(assay_guard *guard, const assay_expr *call)
 {
     const assay_meaning *first = call->args.items->meaning;
@@ -169,6 +187,8 @@ static const assay_meaning *meaning_of_call(assay_guard *guard, const assay_expr
         return result(guard, assay_clock_move(guard, call), &out);
     case ASSAY_CONVERTS:
         return result(guard, assay_money_convert(guard, call, &out), &out);
+    case ASSAY_EXPANDS:
+        return expand(guard, call);
     case ASSAY_FORGETS:
         break;
     }
@@ -193,9 +213,7 @@ void assay_guard_expr(assay_guard *guard, assay_expr *expr)
     }
     if (assay_expr_is_typed(expr))
         expr->meaning = expr->kind == ASSAY_EXPR_CALL ? meaning_of_call(guard, expr)
-                        : expr->kind == ASSAY_EXPR_COLUMN
-                            ? assay_guard_meaning_of(guard, expr->column)
-                            : &assay_literal_meaning;
+                                                      : meaning_of_leaf(guard, expr);
 }
 
 static bool converts(const assay_expr *expr)
@@ -203,7 +221,7 @@ static bool converts(const assay_expr *expr)
     ASSAY_EACH (arg, expr->args)
         if (converts(arg))
             return true;
-    return assay_expr_is_call(expr, ASSAY_OP_CONVERT);
+    return expr->body ? converts(expr->body) : assay_expr_is_call(expr, ASSAY_OP_CONVERT);
 }
 
 static bool reads(const assay_expr *expr, const assay_plan_column *column)

@@ -156,7 +156,7 @@ bool assay_money_meet(const assay_meeting *meeting, assay_meaning *out)
 static bool check_source_currency(assay_guard *guard, const assay_expr *call)
 {
     assay_arena *arena = guard->diag->arena;
-    const assay_expr *value = &call->args.items[0], *from = &call->args.items[1];
+    const assay_expr *value = &call->args.items[0], *from = assay_expr_actual(&call->args.items[1]);
     const assay_meaning *held = value->meaning;
     bool is_code = assay_expr_is_literal(from);
     if (is_code ? assay_str_is(from->token->text, held->currency)
@@ -193,7 +193,7 @@ static bool check_source_currency(assay_guard *guard, const assay_expr *call)
 
 static bool check_rate(assay_guard *guard, const assay_expr *call)
 {
-    const assay_expr *from = &call->args.items[1], *to = &call->args.items[2];
+    const assay_expr *from = assay_expr_actual(&call->args.items[1]), *to = &call->args.items[2];
     if (assay_expr_is_literal(from) && assay_str_equal(from->token->text, to->token->text)) {
         ASSAY_REPORT(guard->diag, ASSAY_RESOLUTION_ERROR, call,
                      "cannot convert from %.*s to itself", ASSAY_STR_ARG(to->token->text))

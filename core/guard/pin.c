@@ -10,8 +10,9 @@ static bool cleans_codes(assay_op op)
 
 const assay_plan_column *assay_guard_original(const assay_expr *value)
 {
-    while (value->kind == ASSAY_EXPR_CALL && cleans_codes(value->function->op))
-        value = value->args.items;
+    value = assay_expr_actual(value);
+    while (value->kind == ASSAY_EXPR_CALL && (value->body || cleans_codes(value->function->op)))
+        value = assay_expr_actual(value->body ? value->body : value->args.items);
     if (value->kind != ASSAY_EXPR_COLUMN || !assay_expr_is_typed(value))
         return NULL;
     return value->column->original ? value->column->original : value->column;
@@ -25,6 +26,7 @@ static assay_str key_of(const assay_plan_column *column)
 static void pin(assay_guard *guard, const assay_expr *codes, const assay_expr *code)
 {
     const assay_plan_column *column = assay_guard_original(codes);
+    code = assay_expr_actual(code);
     if (!column || !assay_expr_is_literal(code) || code->type.kind != ASSAY_STRING ||
         !assay_is_currency_code(code->token->text))
         return;
@@ -42,7 +44,9 @@ size_t assay_guard_assume(assay_guard *guard, const assay_expr *condition, bool 
         return mark;
     assay_op op = condition->function->op;
     bool is_equality = op == ASSAY_OP_EQ || (op == ASSAY_OP_IN && condition->args.count == 2);
-    if (op == ASSAY_OP_NOT) {
+    if (condition->body) {
+        assay_guard_assume(guard, condition->body, is_true);
+    } else if (op == ASSAY_OP_NOT) {
         assay_guard_assume(guard, args, !is_true);
     } else if (op == (is_true ? ASSAY_OP_AND : ASSAY_OP_OR)) {
         assay_guard_assume(guard, &args[0], is_true);

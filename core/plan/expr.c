@@ -11,6 +11,7 @@ const assay_param *assay_expr_param(const assay_expr *call, size_t index)
 
 const char *assay_expr_label(assay_arena *arena, const assay_expr *expr)
 {
+    expr = assay_expr_actual(expr);
     if (expr->kind == ASSAY_EXPR_CALL)
         return assay_format(arena, "%s(...)", expr->function->name.ptr);
     return assay_node_show(arena, expr->token);

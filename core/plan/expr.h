@@ -11,6 +11,7 @@ typedef enum {
     ASSAY_EXPR_LITERAL,
     ASSAY_EXPR_COLUMN,
     ASSAY_EXPR_CALL,
+    ASSAY_EXPR_PARAMETER, /* In the body of one of the catalog's functions. */
 } assay_expr_kind;
 
 typedef struct assay_expr {
@@ -26,11 +27,14 @@ typedef struct assay_expr {
         const char *zone; /* Of a literal that names one. */
         const assay_plan_column *column;
         const assay_function *function;
+        const struct assay_expr
+            *argument; /* Of a parameter. Until it has one, `integer` says which. */
     };
     struct {
         struct assay_expr *items;
         size_t count;
     } args;
+    struct assay_expr *body; /* What a call of one of the catalog's functions stands for. */
 } assay_expr;
 
 typedef ASSAY_VEC(const assay_expr *) assay_exprs;
@@ -48,6 +52,14 @@ static inline bool assay_expr_is_literal(const assay_expr *expr)
 static inline bool assay_expr_is_call(const assay_expr *expr, assay_op op)
 {
     return expr->kind == ASSAY_EXPR_CALL && expr->function->op == op;
+}
+
+/* The argument, if the expression is a parameter. */
+static inline const assay_expr *assay_expr_actual(const assay_expr *expr)
+{
+    while (expr->kind == ASSAY_EXPR_PARAMETER)
+        expr = expr->argument;
+    return expr;
 }
 
 /* Reports an issue at an expression. */

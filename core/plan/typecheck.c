@@ -1,6 +1,7 @@
 /* The checks of a call, in the order that decides which fault is reported. */
 #include "core/plan/typecheck.h"
 
+#include "core/plan/expand.h"
 #include "core/plan/literal.h"
 #include "core/plan/result.h"
 #include "core/plan/settings.h"
@@ -157,7 +158,10 @@ static bool check_argument(const checker *c, const assay_param *param, const ass
     } else if (assay_param_is_literal(param) && !assay_expr_is_literal(arg)) {
         ASSAY_REPORT(c->diag, ASSAY_INVALID_ARGUMENT, arg, "%s must be a literal, not the %s %s",
                      assay_settings_name(c->arena, c->call, param),
-                     arg->kind == ASSAY_EXPR_CALL ? "call" : "column", label_of(c, arg));
+                     arg->kind == ASSAY_EXPR_CALL     ? "call"
+                     : arg->kind == ASSAY_EXPR_COLUMN ? "column"
+                                                      : "argument",
+                     label_of(c, arg));
     } else if (!assay_domain_has(assay_param_domain(param, c->rules), arg->type.kind)) {
         report_domain(c, param, arg);
     } else {
@@ -251,18 +255,35 @@ static bool check_same_type(const checker *c)
     return true;
 }
 
+/* To the declared type of each parameter, where it fits. */
+static void adapt_to_parameters(const checker *c)
+{
+    for (size_t i = 0; i < c->call->args.count; i++) {
+        assay_expr *arg = &c->call->args.items[i];
+        assay_type wanted = assay_type_of(assay_expr_param(c->call, i)->domain->kinds[0]);
+        if (assay_expr_is_literal(arg) && wanted.kind == ASSAY_DECIMAL)
+            assay_literal_adapt(c->arena, arg, wanted.kind);
+        else if (assay_expr_is_literal(arg))
+            assay_typecheck_assign(c->arena, c->rules, arg, wanted);
+    }
+}
+
 void assay_typecheck_call(assay_diag *diag, assay_rules rules, assay_expr *call)
 {
     const assay_function *function = call->function;
     checker c = {diag, diag->arena, rules, call, function->name.ptr, NULL};
     if (function->same_type)
         adapt_literals(&c);
+    else if (function->body)
+        adapt_to_parameters(&c);
     if (!check_count(&c))
         return;
     for (size_t i = 0; i < call->args.count; i++)
         if (!check_argument(&c, assay_expr_param(call, i), &call->args.items[i]))
             return;
-    if ((!function->same_type || check_same_type(&c)) && assay_settings_check(diag, call))
+    if (function->body)
+        assay_expand_call(diag, call);
+    else if ((!function->same_type || check_same_type(&c)) && assay_settings_check(diag, call))
         call->type = assay_result_type(diag, call);
 }
 

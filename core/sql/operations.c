@@ -1,6 +1,21 @@
 /* How each operation is spelt: by a template for each dialect, or by a function. */
 #include "core/sql/lower.h"
 
+static assay_term *lower_custom(assay_sql *sql, const assay_expr *call)
+{
+    assay_term **values = ASSAY_NEW_ARRAY(sql->arena, assay_term *, call->args.count);
+    for (size_t i = 0; i < call->args.count; i++)
+        values[i] = assay_lower(sql, &call->args.items[i]);
+    const assay_expr *outer_arguments = sql->arguments;
+    assay_term **outer_values = sql->values;
+    sql->arguments = call->args.items;
+    sql->values = values;
+    assay_term *term = assay_lower(sql, call->body);
+    sql->arguments = outer_arguments;
+    sql->values = outer_values;
+    return term;
+}
+
 static const struct {
     assay_lowering *lower;
     const char *sql[ASSAY_DIALECT_COUNT]; /* A later dialect has the first unless it has its own. */
@@ -62,12 +77,13 @@ static const struct {
     [ASSAY_OP_DATE_TRUNC] = {.lower = assay_lower_date_trunc},
     [ASSAY_OP_DATE_ADD] = {.lower = assay_lower_date_add},
     [ASSAY_OP_DATE_DIFF] = {.lower = assay_lower_date_diff},
+    [ASSAY_OP_CUSTOM] = {.lower = lower_custom},
 };
 
 /* Said once, where such a value is first computed on. */
 static void check_precision(assay_sql *sql, const assay_expr *call)
 {
-    if (sql->dialect == ASSAY_POSTGRES || !assay_type_is_unbounded(call->type))
+    if (sql->dialect == ASSAY_POSTGRES || call->body || !assay_type_is_unbounded(call->type))
         return;
     ASSAY_EACH (arg, call->args)
         if (arg->kind == ASSAY_EXPR_CALL && assay_type_is_unbounded(arg->type))
@@ -92,6 +108,9 @@ assay_term *assay_lower(assay_sql *sql, const assay_expr *expr)
 {
     if (expr->kind == ASSAY_EXPR_COLUMN)
         return sql->columns[expr->column->id - sql->first_id];
+    if (expr->kind == ASSAY_EXPR_PARAMETER)
+        return assay_widen(sql, sql->values[expr->argument - sql->arguments], expr->argument->type,
+                           expr->type);
     const assay_expr *outer = sql->expr;
     sql->expr = expr;
     assay_term *term =

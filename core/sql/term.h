@@ -77,6 +77,8 @@ struct assay_sql {
     assay_str name;
     bool allows_null;
     assay_term *guard, *filter;
+    const assay_expr *arguments; /* Of the catalog's function whose body it is in, */
+    assay_term **values;         /* and their terms. */
 };
 
 /* One text for each dialect. */

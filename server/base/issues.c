@@ -17,8 +17,11 @@ bool assay_fail_with_issues(assay_error *error, assay_error_code code, const cha
         const assay_issue *issue = diag->issues.items[i];
         assay_position at = assay_locate(&locator, issue->span.start);
         size_t before = lines.count;
-        assay_buf_printf(&lines, "%s%s:%u:%u: %s", i ? "\n" : "", name, at.line, at.column,
-                         assay_issue_sentence(diag->arena, issue));
+        assay_buf_printf(&lines, "%s%s:%u:%u: ", i ? "\n" : "", name, at.line, at.column);
+        if (issue->code ==
+            ASSAY_TRANSFORM_REGISTRATION_ERROR) /* The one code that no report has. */
+            assay_buf_printf(&lines, "%s: ", assay_codes[issue->code].name);
+        assay_buf_add_text(&lines, assay_issue_sentence(diag->arena, issue));
         if (i && lines.count > sizeof error->message - TAIL_BYTES) {
             lines.count = before;
             assay_buf_printf(&lines, "\nand %zu more", diag->issues.count - i);

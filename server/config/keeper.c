@@ -4,6 +4,7 @@
 
 #include "core/base/limits.h"
 #include "core/doc/read.h"
+#include "core/formats/steps/steps.h"
 #include "server/base/file.h"
 #include "server/base/issues.h"
 
@@ -14,9 +15,18 @@ enum {
     POLL_NS = 100000000
 };
 
+/* The text of an embedder's functions. */
+typedef struct addition {
+    struct addition *previous;
+    char text[];
+} addition;
+
 struct assay_keeper {
     const assay_config *config;
     uv_thread_t thread;
+
+    uv_mutex_t loading; /* Held to make an edition. Guards these two lines. */
+    addition *additions;
     assay_stamp read, seen; /* The file when it was last read, and at the last poll. */
 
     uv_mutex_t lock; /* Guards what follows, and is never held during I/O. */
@@ -26,32 +36,53 @@ struct assay_keeper {
 };
 
 typedef struct {
-    const assay_config *config;
+    const assay_keeper *keeper;
     assay_arena *arena;
     assay_edition *edition;
+    assay_catalog *catalog;
     assay_error error;
 } loader;
+
+static bool read_file(loader *l, const char *path)
+{
+    assay_str text;
+    assay_diag diag = {.arena = l->arena};
+    int failure = assay_file_read(l->arena, path, ASSAY_MAX_BYTES, &text);
+    if (failure)
+        return assay_fail(&l->error, ASSAY_E_INVALID_ARGUMENT, "cannot read %s: %s", path,
+                          strerror(failure));
+    const assay_node *root = assay_read_text(&diag, assay_str_of(path), text);
+    if (root)
+        l->catalog = assay_catalog_parse(&diag, root);
+    return diag.issues.count == 0 ||
+           assay_fail_with_issues(&l->error, ASSAY_E_INVALID_ARGUMENT, path, text, &diag);
+}
+
+/* The oldest first, since a later one may call it. */
+static bool read_additions(loader *l, const addition *added)
+{
+    if (!added || !read_additions(l, added->previous))
+        return !added;
+    assay_diag diag = {.arena = l->arena};
+    assay_str text = assay_copy(l->arena, assay_str_of(added->text));
+    const assay_node *block = assay_read_text(&diag, ASSAY_STR(""), text);
+    l->catalog = l->catalog ? l->catalog : ASSAY_NEW(l->arena, assay_catalog);
+    if (block)
+        assay_steps_add_functions(&diag, block, l->catalog);
+    return diag.issues.count == 0 ||
+           assay_fail_with_issues(&l->error, ASSAY_E_INVALID_ARGUMENT, "functions", text, &diag);
+}
 
 static void read_catalog(void *context)
 {
     loader *l = context;
-    const char *path = l->config->catalog;
-    assay_str text;
-    assay_diag diag = {.arena = l->arena};
+    const assay_config *config = l->keeper->config;
+    bool is_sound = (!config->catalog || read_file(l, config->catalog)) &&
+                    read_additions(l, l->keeper->additions) &&
+                    assay_config_check(config, l->catalog, &l->error);
     l->edition = ASSAY_NEW(l->arena, assay_edition);
-    *l->edition = (assay_edition){.arena = l->arena, .references = 1};
-    int failure = assay_file_read(l->arena, path, ASSAY_MAX_BYTES, &text);
-    const assay_node *root = failure ? NULL : assay_read_text(&diag, assay_str_of(path), text);
-    if (root)
-        l->edition->catalog = assay_catalog_parse(&diag, root);
-    if (failure)
-        assay_fail(&l->error, ASSAY_E_INVALID_ARGUMENT, "cannot read %s: %s", path,
-                   strerror(failure));
-    else if (diag.issues.count)
-        assay_fail_with_issues(&l->error, ASSAY_E_INVALID_ARGUMENT, path, text, &diag);
-    else
-        assay_config_check(l->config, l->edition->catalog, &l->error);
-    if (l->error.code)
+    *l->edition = (assay_edition){l->catalog, .arena = l->arena, .references = 1};
+    if (!is_sound)
         l->edition->warning =
             assay_format(l->arena, "the catalog is broken, so its last good version is in use:\n%s",
                          l->error.message);
@@ -60,8 +91,7 @@ static void read_catalog(void *context)
 /* NULL only if there is no memory. */
 static assay_edition *load(assay_keeper *keeper, assay_error *error)
 {
-    loader l = {.config = keeper->config, .arena = assay_arena_new(ASSAY_MAX_MEMORY)};
-    assay_stamp_take(keeper->config->catalog, &keeper->read);
+    loader l = {keeper, .arena = assay_arena_new(ASSAY_MAX_MEMORY)};
     if (l.arena && assay_arena_try(l.arena, read_catalog, &l) == ASSAY_OK) {
         *error = l.error;
         return l.edition;
@@ -77,10 +107,20 @@ static assay_edition *retain(assay_edition *edition)
     return edition;
 }
 
-/* Only this thread changes the edition, so it may read it without the lock. */
+/* While `loading` is held, which is also enough to read the edition. */
+static void publish(assay_keeper *keeper, assay_edition *new)
+{
+    assay_edition *old = keeper->edition;
+    uv_mutex_lock(&keeper->lock);
+    keeper->edition = new;
+    uv_mutex_unlock(&keeper->lock);
+    assay_edition_release(old);
+}
+
 static void reload(assay_keeper *keeper, bool is_news)
 {
     assay_error error;
+    assay_stamp_take(keeper->config->catalog, &keeper->read);
     assay_edition *old = keeper->edition, *new = load(keeper, &error);
     if (!new) {
         keeper->read = (assay_stamp){0};
@@ -90,11 +130,7 @@ static void reload(assay_keeper *keeper, bool is_news)
         new->last_good = retain(old->last_good ? old->last_good : old);
         new->catalog = old->catalog;
     }
-    uv_mutex_lock(&keeper->lock);
-    keeper->edition = new;
-    uv_mutex_unlock(&keeper->lock);
-    assay_edition_release(old);
-
+    publish(keeper, new);
     if (keeper->config->log && is_news && new->warning)
         fprintf(keeper->config->log, "%s\n", new->warning);
     else if (keeper->config->log && is_news)
@@ -124,10 +160,12 @@ static void watch(void *context)
         bool must_reload = keeper->must_reload;
         keeper->must_reload = false;
         uv_mutex_unlock(&keeper->lock);
+        uv_mutex_lock(&keeper->loading);
         if (must_reload)
             reload(keeper, true);
         else
             poll_file(keeper);
+        uv_mutex_unlock(&keeper->loading);
         uv_mutex_lock(&keeper->lock);
     }
     uv_mutex_unlock(&keeper->lock);
@@ -136,6 +174,11 @@ static void watch(void *context)
 static void destroy(assay_keeper *keeper)
 {
     assay_edition_release(keeper->edition);
+    for (addition *added = keeper->additions, *previous; added; added = previous) {
+        previous = added->previous;
+        free(added);
+    }
+    uv_mutex_destroy(&keeper->loading);
     uv_cond_destroy(&keeper->has_news);
     uv_mutex_destroy(&keeper->lock);
     free(keeper);
@@ -151,8 +194,11 @@ assay_keeper *assay_keeper_new(const assay_config *config, assay_error *error)
     *keeper = (assay_keeper){.config = config};
     uv_mutex_init(&keeper->lock);
     uv_cond_init(&keeper->has_news);
+    uv_mutex_init(&keeper->loading);
+    if (config->catalog)
+        assay_stamp_take(config->catalog, &keeper->read);
     keeper->edition = load(keeper, error);
-    if (!error->code && uv_thread_create(&keeper->thread, watch, keeper) != 0)
+    if (!error->code && config->catalog && uv_thread_create(&keeper->thread, watch, keeper) != 0)
         assay_fail(error, ASSAY_E_RESOURCE_EXHAUSTED, "cannot start a thread");
     if (!error->code)
         return keeper;
@@ -166,6 +212,28 @@ assay_edition *assay_keeper_take(assay_keeper *keeper)
     assay_edition *edition = retain(keeper->edition);
     uv_mutex_unlock(&keeper->lock);
     return edition;
+}
+
+bool assay_keeper_add_functions(assay_keeper *keeper, const char *text, assay_error *error)
+{
+    size_t size = strlen(text) + 1;
+    addition *added = malloc(sizeof *added + size);
+    if (!added)
+        return assay_fail_memory(error);
+    memcpy(added->text, text, size);
+    uv_mutex_lock(&keeper->loading);
+    added->previous = keeper->additions;
+    keeper->additions = added;
+    assay_edition *new = load(keeper, error);
+    if (error->code) {
+        keeper->additions = added->previous;
+        assay_edition_release(new);
+        free(added);
+    } else {
+        publish(keeper, new);
+    }
+    uv_mutex_unlock(&keeper->loading);
+    return !error->code;
 }
 
 static void raise_flag(assay_keeper *keeper, bool *flag)
@@ -194,6 +262,7 @@ void assay_keeper_free(assay_keeper *keeper)
     if (!keeper)
         return;
     raise_flag(keeper, &keeper->is_closing);
-    uv_thread_join(&keeper->thread);
+    if (keeper->config->catalog)
+        uv_thread_join(&keeper->thread);
     destroy(keeper);
 }

@@ -23,7 +23,7 @@ enum {
 struct assay_call {
     assay_service *service;
     assay_request request;
-    assay_edition *edition; /* Of the catalog. May be NULL. */
+    assay_edition *edition; /* Of the catalog. */
     assay_job job;
     size_t found_count; /* Of the job's needs, which are read in order. */
     bool is_large;
@@ -35,7 +35,7 @@ struct assay_call {
 static void decode(assay_job *job)
 {
     const assay_call *call = ASSAY_CONTAINER_OF(job, assay_call, job);
-    if (call->edition && call->edition->warning)
+    if (call->edition->warning)
         ASSAY_PUSH(job->arena, job->warnings, assay_message_string(call->edition->warning));
 
     const assay_request *request = &call->request;
@@ -101,7 +101,7 @@ static void begin_job(assay_call *call, bool is_large)
     call->job = (assay_job){
         .arena = assay_arena_new(is_large ? ASSAY_MAX_MEMORY : SMALL_ARENA_BYTES),
         .config = call->service->config,
-        .catalog = call->edition ? call->edition->catalog : NULL,
+        .catalog = call->edition->catalog,
         .then = decode,
     };
     if (!call->job.arena)
@@ -203,7 +203,7 @@ assay_call *assay_call_new(assay_service *service, const assay_request *request)
     call->service = service;
     call->request = *request;
     call->request.timeout_ms = ASSAY_MIN(request->timeout_ms, ASSAY_CALL_TIMEOUT_MS);
-    call->edition = service->keeper ? assay_keeper_take(service->keeper) : NULL;
+    call->edition = assay_keeper_take(service->keeper);
     call->wait.on_done = on_read;
     atomic_init(&call->wait.deadline_ms, assay_now_ms() + call->request.timeout_ms);
     call->task.run = on_worker;

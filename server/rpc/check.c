@@ -140,6 +140,7 @@ static bool parse_document(assay_job *job, const Assay__V1__Document *given, ass
     assay_options options = {
         .only = assay_str_of(request->resource),
         .must_name_it = true,
+        .catalog = job->catalog,
         .skip_if_unrecognized = given->skip_if_unrecognized,
     };
     out->definition = assay_parse_text(job->arena, assay_str_of(given->name), out->text, options);

@@ -25,11 +25,12 @@ static void describe_function(assay_arena *arena, const assay_function *function
 {
     out->name = assay_message_string(function->name.ptr);
     out->display_name = assay_message_string(function->label);
-    out->description = assay_message_string(assay_operations[function->op].summary);
+    out->description = assay_message_string(assay_function_summary(function));
     out->returns = assay_message_string(assay_kind_name(function->returns));
     out->example = assay_message_string(function->example);
     out->since_version = 1;
-    while (!assay_function_find(assay_steps_functions(out->since_version), function->name))
+    while (out->since_version < ASSAY_STEPS_VERSION &&
+           !assay_function_find(assay_steps_functions(out->since_version), function->name))
         out->since_version++;
     out->n_args = assay_function_param_count(function);
     out->args = assay_message_list(arena, &assay__v1__argument__descriptor, out->n_args);
@@ -54,7 +55,8 @@ static void describe_fields(assay_arena *arena, const assay_catalog *catalog,
 
 void assay_describe_catalog(assay_job *job)
 {
-    assay_functions functions = assay_steps_functions(ASSAY_STEPS_VERSION);
+    assay_functions functions =
+        assay_steps_all_functions(job->arena, ASSAY_STEPS_VERSION, job->catalog);
     Assay__V1__DescribeCatalogResponse *reply =
         assay_message_new(job->arena, &assay__v1__describe_catalog_response__descriptor);
     reply->grammar_version = ASSAY_STEPS_VERSION;

@@ -24,7 +24,7 @@ static void describe_function(assay_arena *arena, assay_rules rules, const assay
 {
     out->name = assay_message_string(function->name.ptr);
     out->display_name = assay_message_string(function->label);
-    out->description = assay_message_string(assay_operations[function->op].summary);
+    out->description = assay_message_string(assay_function_summary(function));
     out->n_args = assay_function_param_count(function);
     out->args =
         assay_message_list(arena, &ingestion__v1__transform_argument__descriptor, out->n_args);
@@ -44,7 +44,8 @@ void assay_list_transform_functions(assay_job *job)
 {
     const Ingestion__V1__ListTransformFunctionsRequest *request = job->request;
     assay_kind kind = assay_kind_named(assay_str_of(request->logical_type));
-    assay_functions functions = assay_steps_functions(job->config->grammar_version);
+    assay_functions functions =
+        assay_steps_all_functions(job->arena, job->config->grammar_version, job->catalog);
 
     Ingestion__V1__ListTransformFunctionsResponse *reply = assay_message_new(
         job->arena, &ingestion__v1__list_transform_functions_response__descriptor);
@@ -55,7 +56,7 @@ void assay_list_transform_functions(assay_job *job)
             describe_function(job->arena, functions.rules, function,
                               reply->functions[reply->n_functions++]);
     reply->grammar_version = job->config->grammar_version;
-    reply->grammar_schema =
-        assay_message_string(assay_steps_json_schema(job->arena, reply->grammar_version));
+    reply->grammar_schema = assay_message_string(
+        assay_steps_json_schema(job->arena, reply->grammar_version, job->catalog));
     job->reply = &reply->base;
 }

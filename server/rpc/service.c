@@ -3,15 +3,6 @@
 
 #include <stdlib.h>
 
-static bool open_catalog(assay_service *service, assay_error *error)
-{
-    const assay_config *config = service->config;
-    if (!config->catalog)
-        return assay_config_check(config, NULL, error);
-    service->keeper = assay_keeper_new(config, error);
-    return service->keeper;
-}
-
 static bool open_sources(assay_service *service, uv_loop_t *loop, assay_error *error)
 {
     ASSAY_EACH (connection, service->config->connections) {
@@ -33,7 +24,8 @@ assay_service *assay_service_new(uv_loop_t *loop, const assay_config *config, as
     }
     service->config = config;
     assay_workers_init(&service->compilers, ASSAY_MAX(uv_available_parallelism(), 4));
-    if (open_catalog(service, error) && open_sources(service, loop, error))
+    service->keeper = assay_keeper_new(config, error);
+    if (service->keeper && open_sources(service, loop, error))
         return service;
     assay_service_stop(service);
     uv_run(loop, UV_RUN_NOWAIT);

@@ -8,7 +8,7 @@
 
 typedef struct {
     const assay_config *config;
-    assay_keeper *keeper;    /* NULL if there is no catalog. */
+    assay_keeper *keeper;
     assay_workers compilers; /* For calls that are too large to answer where they arrive. */
     size_t source_count;
     assay_source *sources[]; /* One for each connection, in order. */

@@ -129,7 +129,8 @@ void assay_validate_transform(assay_job *job)
     if (!root)
         return;
     validation *v = job->state = ASSAY_NEW(job->arena, validation);
-    v->definition = assay_parse_tree(job->arena, root, (assay_options){.only = resource});
+    v->definition = assay_parse_tree(job->arena, root,
+                                     (assay_options){.only = resource, .catalog = job->catalog});
     assay_job_need(job, connection, resource);
     job->then = check_transform;
 }

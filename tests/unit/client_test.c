@@ -234,6 +234,21 @@ START_TEST(a_bad_address_or_token_is_refused_unquoted)
 }
 END_TEST
 
+START_TEST(an_embedder_adds_functions)
+{
+    static const char shout[] = "shout: {args: [{name: s, type: string}], body: {upper: {arg: s}}}";
+    static char text[] =
+        "{version: 2, resources: {orders: {steps: [{compute: {x: {shout: {col: email}}}}]}}}";
+    for (int is_added = 0; is_added < 2; is_added++) {
+        Assay__V1__CheckResponse *reply = check_text(text, NULL, &error);
+        ck_assert_int_eq(reply->valid, is_added);
+        assay_client_free_reply(reply);
+        ck_assert_int_eq(assay_client_add_functions(client, shout, &error), !is_added);
+    }
+    ck_assert_ptr_nonnull(strstr(error.message, "functions:1:1: TransformRegistrationError: "));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -243,6 +258,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, sources_follow_those_of_the_configuration);
     tcase_add_test(tests, resources_come_with_their_columns);
     tcase_add_test(tests, functions_are_filtered_by_type);
+    tcase_add_test(tests, an_embedder_adds_functions);
     tcase_add_test(tests, threads_share_a_client);
     ADD_TABLE_TEST(tests, a_bad_source_is_refused_without_its_password, bad_sources);
     tcase_add_test(tests, a_bad_configuration_names_its_place);

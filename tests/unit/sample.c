@@ -58,8 +58,8 @@ const assay_catalog *sample_catalog(assay_arena *in)
 
 assay_definition *check_text(assay_arena *in, const char *text, const assay_catalog *catalog)
 {
-    assay_definition *definition =
-        assay_parse_text(in, ASSAY_STR("steps.yaml"), assay_str_of(text), (assay_options){0});
+    assay_definition *definition = assay_parse_text(in, ASSAY_STR("steps.yaml"), assay_str_of(text),
+                                                    (assay_options){.catalog = catalog});
     ASSAY_EACH (input, definition->inputs)
         input->schema = &sample_schema;
     assay_check(definition, catalog);

@@ -114,23 +114,23 @@ static const char tail[] = JSON(
 );
 /* clang-format on */
 
-static void add_rules(assay_buf *out, int version)
+static void add_rules(assay_buf *out, int version, const assay_catalog *catalog)
 {
     for (const char *c = shared_rules; *c; c++)
         assay_buf_add_char(out, (char)(*c == '@' ? '0' + version : *c));
     assay_buf_printf(out, " %s \"key%d\": {\"enum\": [\"col\"", steps[version], version);
-    assay_functions functions = assay_steps_functions(version);
+    assay_functions functions = assay_steps_all_functions(out->arena, version, catalog);
     ASSAY_EACH (function, functions)
         assay_buf_printf(out, ", \"%s\"", function->name.ptr);
     assay_buf_add_text(out, "]}, ");
 }
 
-const char *assay_steps_json_schema(assay_arena *arena, int version)
+const char *assay_steps_json_schema(assay_arena *arena, int version, const assay_catalog *catalog)
 {
     assay_buf out = {.arena = arena};
     assay_buf_printf(&out, "{%s %s \"$defs\": {", head, versions[version]);
     for (int each = 1; each <= version; each++)
-        add_rules(&out, each);
+        add_rules(&out, each, catalog);
     assay_buf_printf(&out, "%s}}", tail);
     return assay_buf_str(&out).ptr;
 }

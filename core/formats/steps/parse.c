@@ -12,6 +12,8 @@ typedef struct {
     assay_arena *arena;
     int version;
     const assay_node *version_token;
+    const assay_catalog *catalog;
+    const assay_function *function; /* Whose body this is. NULL in a definition. */
 } parser;
 
 static void expression(parser *p, assay_path *path, const assay_node *node, assay_expr *out);
@@ -34,26 +36,62 @@ static void literal(parser *p, assay_path *path, const assay_node *node, assay_e
 static void column(parser *p, assay_path *parent, const assay_node *name, assay_expr *out)
 {
     assay_path path = assay_path_field(parent, ASSAY_STR("col"));
-    assay_shape_is_name(p->diag, &path, name, "a column name");
+    if (p->function)
+        assay_report(p->diag, ASSAY_SPEC_PARSE_ERROR, &path, name->span,
+                     "a function sees no column")
+            ->fix = "Take it as an argument, and write {arg: NAME}.";
+    else
+        assay_shape_is_name(p->diag, &path, name, "a column name");
     out->kind = ASSAY_EXPR_COLUMN;
     out->token = name;
+}
+
+static void parameter(parser *p, const assay_node *name, assay_expr *out)
+{
+    out->kind = ASSAY_EXPR_PARAMETER;
+    out->token = name;
+    if (!assay_shape_is_name(p->diag, NULL, name, "an argument's name"))
+        return;
+    assay_closest closest = assay_closest_to(name->text);
+    for (out->integer = 0; (size_t)out->integer < assay_function_param_count(p->function);
+         out->integer++) {
+        assay_str candidate = assay_str_of(p->function->params[out->integer].name);
+        if (assay_str_equal(name->text, candidate))
+            return;
+        assay_closest_offer(&closest, candidate);
+    }
+    assay_suggest(p->arena,
+                  assay_report(p->diag, ASSAY_SPEC_PARSE_ERROR, NULL, name->span,
+                               "%s has no argument %s", p->function->name.ptr,
+                               assay_quote(p->arena, name->text)),
+                  &closest, name);
+}
+
+static const assay_function *find_function(const parser *p, int version, assay_str name)
+{
+    const assay_function *built_in = assay_function_find(assay_steps_functions(version), name);
+    return built_in || version == 1 || !p->catalog
+               ? built_in
+               : assay_map_get(&p->catalog->functions_by_name, name);
 }
 
 static void report_unknown_function(parser *p, assay_path *path, const assay_node *name)
 {
     assay_issue *issue = assay_report(p->diag, ASSAY_UNKNOWN_TRANSFORM, path, name->span,
                                       "unknown function %s", assay_quote(p->arena, name->text));
-    assay_functions functions = assay_steps_functions(ASSAY_STEPS_VERSION);
-    if (assay_function_find(functions, name->text)) {
+    if (find_function(p, ASSAY_STEPS_VERSION, name->text)) {
         assay_steps_offer_upgrade(issue, p->version_token);
         return;
     }
-    functions = assay_steps_functions(p->version);
+    assay_functions functions = assay_steps_functions(p->version);
     assay_closest closest = assay_closest_to(name->text);
     assay_closest_offer(&closest, ASSAY_STR("col"));
     if (assay_diag_may_search(p->diag, functions.count))
         ASSAY_EACH (function, functions)
             assay_closest_offer(&closest, function->name);
+    if (p->catalog && p->version > 1 && assay_diag_may_search(p->diag, p->catalog->functions.count))
+        ASSAY_EACH (function, p->catalog->functions)
+            assay_closest_offer(&closest, (*function)->name);
     if (!assay_suggest(p->arena, issue, &closest, name) && assay_str_is(name->text, "column"))
         issue->fix = "Did you mean \"col\"?";
 }
@@ -64,7 +102,7 @@ static void call(parser *p, assay_path *parent, const assay_entry *entry, assay_
     assay_path path = assay_path_field(parent, name);
     out->kind = ASSAY_EXPR_CALL;
     out->token = &entry->key;
-    out->function = assay_function_find(assay_steps_functions(p->version), name);
+    out->function = find_function(p, p->version, name);
     if (!out->function) {
         report_unknown_function(p, &path, &entry->key);
         return;
@@ -116,6 +154,8 @@ static void expression(parser *p, assay_path *path, const assay_node *node, assa
         literal(p, path, node, out);
     else if (node->map.count > 1)
         several_keys(p, path, node);
+    else if (p->function && assay_str_is(node->map.items->key.text, "arg"))
+        parameter(p, &node->map.items->value, out);
     else if (assay_str_is(node->map.items->key.text, "col"))
         column(p, path, &node->map.items->value, out);
     else
@@ -307,9 +347,20 @@ static void version(parser *p, const assay_node *node)
                  assay_node_show(p->arena, node));
 }
 
-assay_steps *assay_steps_parse(assay_diag *diag, const assay_node *root)
+const assay_expr *assay_steps_parse_body(assay_diag *diag, const assay_node *node,
+                                         const assay_function *function,
+                                         const assay_catalog *catalog)
 {
-    parser p = {diag, diag->arena, ASSAY_STEPS_VERSION, NULL};
+    assay_expr *body = ASSAY_NEW(diag->arena, assay_expr);
+    expression(&(parser){diag, diag->arena, ASSAY_STEPS_VERSION, NULL, catalog, function}, NULL,
+               node, body);
+    return body;
+}
+
+assay_steps *assay_steps_parse(assay_diag *diag, const assay_node *root,
+                               const assay_catalog *catalog)
+{
+    parser p = {diag, diag->arena, ASSAY_STEPS_VERSION, .catalog = catalog};
     assay_steps *steps = ASSAY_NEW(diag->arena, assay_steps);
     assay_field fields[] = {{.name = "version", .is_required = true},
                             {.name = "resources", .is_required = true}};

@@ -50,6 +50,18 @@ typedef struct {
 
 assay_functions assay_steps_functions(int version);
 
+/* Those, and from version 2 the catalog's. Here and below, `catalog` may be NULL. */
+assay_functions assay_steps_all_functions(assay_arena *arena, int version,
+                                          const assay_catalog *catalog);
+
+/* Reads a `functions` block into a catalog, which is of no use if there was an issue. */
+void assay_steps_add_functions(assay_diag *diag, const assay_node *block, assay_catalog *catalog);
+
+/* An expression that has the function's arguments in place of columns. */
+const assay_expr *assay_steps_parse_body(assay_diag *diag, const assay_node *node,
+                                         const assay_function *function,
+                                         const assay_catalog *catalog);
+
 /* The type that a version gives a column of the source. */
 static inline assay_type assay_steps_column_type(const assay_column *column, int version)
 {
@@ -57,7 +69,7 @@ static inline assay_type assay_steps_column_type(const assay_column *column, int
 }
 
 /* A JSON Schema that accepts the documents that assay_steps_parse does, up to a version. */
-const char *assay_steps_json_schema(assay_arena *arena, int version);
+const char *assay_steps_json_schema(assay_arena *arena, int version, const assay_catalog *catalog);
 
 /* Makes it the issue's fix to write version 2 in place of the `version` that is there. */
 void assay_steps_offer_upgrade(assay_issue *issue, const assay_node *version);
@@ -67,7 +79,8 @@ void assay_steps_offer_upgrade(assay_issue *issue, const assay_node *version);
 bool assay_steps_recognize(const assay_node *root, assay_str text);
 
 /* If there was an issue, only the version is of use. */
-assay_steps *assay_steps_parse(assay_diag *diag, const assay_node *root);
+assay_steps *assay_steps_parse(assay_diag *diag, const assay_node *root,
+                               const assay_catalog *catalog);
 
 /* Adds the resource's output to the plan, without whatever is faulty, and its typed expressions
  * to `typed`. Once for each resource. */
