@@ -80,7 +80,7 @@ static bool is_set(piece p)
     return p.shape == CHARACTER || p.shape == CLASS;
 }
 
-static piece sequence_of(piece a, piece b)
+static inline piece sequence_of(piece a, piece b)
 {
     if (a.shape == ABSENT || b.shape == ABSENT)
         return a.shape == ABSENT ? b : a;
@@ -125,7 +125,7 @@ static const char *check_limits(piece p)
     return p.size > MAX_SIZE ? "the pattern is too large with its repeats written out" : NULL;
 }
 
-static const char *add_piece(parser *p, piece next)
+static inline const char *add_piece(parser *p, piece next)
 {
     p->group.sequence = sequence_of(p->group.sequence, p->last);
     p->last = next;

@@ -87,12 +87,10 @@ static token token_from(const scanner *s, const char *start, assay_regex_token_k
     return (token){.kind = kind, .text = {start, (size_t)(s->rest.ptr - start)}};
 }
 
-static token literal_from(const scanner *s, const char *start, int32_t low, int32_t high)
+static inline token literal_from(const scanner *s, const char *start, int32_t low, int32_t high)
 {
-    token literal = token_from(s, start, ASSAY_REGEX_LITERAL);
-    literal.min = low;
-    literal.max = high;
-    return literal;
+    assay_str text = {start, (size_t)(s->rest.ptr - start)};
+    return (token){.kind = ASSAY_REGEX_LITERAL, .text = text, .min = low, .max = high};
 }
 
 static token refuse(const scanner *s, const char *start, const char *problem)
@@ -184,7 +182,7 @@ static token scan_escape_outside_brackets(scanner *s, const char *start)
 
 /* Brackets */
 
-static token take_character(scanner *s)
+static inline token take_character(scanner *s)
 {
     const char *start = s->rest.ptr;
     int32_t c = take_code_point(s);

@@ -1,12 +1,10 @@
-/* Refuses a pattern well before the size at which an engine fails to compile it, or takes seconds.
- */
+/* Refuses a pattern well before an engine would fail to compile it, or take seconds to. */
 #include "core/sql/pattern_stages.h"
 
 enum {
     MAX_SETS = 10000,
     MAX_RANGES = 200000,
-    /* PostgreSQL takes cubic time over a row of optional pieces, and exponential over its anchors.
-     */
+    /* PostgreSQL slows down steeply over a row of optional pieces, and more so over anchors. */
     MAX_SKIPS = 500,
     MAX_ANCHORS_IN_ROW = 6,
 };

@@ -121,8 +121,7 @@ static assay_piece *after(orderer *o, const assay_piece *repeat, int count, assa
     return needs(o, assay_piece_repeat(o->arena, assay_piece_body(repeat), min, max, false), rest);
 }
 
-/* An unbounded `repeat` as one loop of at least `min` rounds, after all of which the same follows.
- */
+/* An unbounded `repeat` as one loop of at least `min` rounds, with the same after each. */
 static assay_piece *order_loop(orderer *o, const assay_piece *repeat, int min, assay_piece *rest)
 {
     assay_piece *body = assay_piece_body(repeat), *after_body = after(o, repeat, repeat->min, rest);

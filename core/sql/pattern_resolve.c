@@ -1,5 +1,4 @@
-/* Turns the syntax tree into pieces: flags are applied, and groups that nothing reads are dropped.
- */
+/* Turns the syntax tree into pieces: flags are applied, and unused groups are dropped. */
 #include "core/functions/regex_members.h"
 #include "core/sql/pattern_stages.h"
 

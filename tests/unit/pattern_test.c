@@ -139,7 +139,7 @@ static const struct {
 } giants[] = {
     {"a", "", 40000, "32 KiB"},          {"(?:", ")", 5000, "deep"},
     {"(?i)\\pL", "", 4000, "too large"}, {"(?:a|ab)", "", 4000, "too many choices"},
-    {"a*?a*", "", 450, "in a row"},     {"(?:a", ")+?b*", 90, "too many choices"},
+    {"a*?a*", "", 450, "in a row"},      {"(?:a", ")+?b*", 90, "too many choices"},
 };
 
 START_TEST(gives_up_on_a_giant)
