@@ -51,6 +51,16 @@ assay_definition *assay_parse_text(assay_arena *arena, assay_str name, assay_str
     return definition;
 }
 
+void assay_keep_steps(assay_definition *definition, const assay_input *filled, size_t count)
+{
+    assay_input *input = definition->inputs.items;
+    assay_steps_resource *part = ASSAY_NEW(definition->diag.arena, assay_steps_resource);
+    *part = *input->syntax;
+    part->steps.count = ASSAY_MIN(count, part->steps.count);
+    *input = *filled;
+    input->syntax = part;
+}
+
 static assay_closest closest_alternative(assay_diag *diag, const assay_input *absent)
 {
     assay_closest closest = assay_closest_to(absent->name);

@@ -47,6 +47,10 @@ assay_definition *assay_parse_text(assay_arena *arena, assay_str name, assay_str
 assay_definition *assay_parse_tree(assay_arena *arena, const assay_node *root,
                                    assay_options options);
 
+/* Cuts a definition of one resource down to its first steps, and gives it what `filled`, the same
+ * input of another copy, was given. Before the check. */
+void assay_keep_steps(assay_definition *definition, const assay_input *filled, size_t count);
+
 /* Once for each definition. `catalog` may be NULL. */
 void assay_check(assay_definition *definition, const assay_catalog *catalog);
 

@@ -1,12 +1,14 @@
-pkg_check_modules(service_packages REQUIRED IMPORTED_TARGET libpq libuv)
+pkg_check_modules(service_packages REQUIRED IMPORTED_TARGET libcrypto libpq libuv)
+pkg_check_modules(curl REQUIRED libcurl) # Loaded on first use, so only its headers are needed.
 pkg_check_modules(net_packages REQUIRED IMPORTED_TARGET grpc gpr libmicrohttpd)
 
 # The handlers and their sources, which know no transport. The client library embeds them too.
 file(GLOB service_sources CONFIGURE_DEPENDS
-     base/*.c config/*.c rpc/*.c sources/*.c sources/postgres/*.c wire/*.c)
+     base/*.c config/*.c engines/*.c rpc/*.c sources/*.c sources/postgres/*.c wire/*.c)
 add_library(assay_service STATIC ${service_sources})
 target_link_libraries(assay_service
     PUBLIC assay_core assay_protos PkgConfig::service_packages Threads::Threads resolv)
+target_include_directories(assay_service SYSTEM PRIVATE ${curl_INCLUDE_DIRS})
 add_subdirectory(sources/files)
 
 file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)

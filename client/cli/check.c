@@ -41,14 +41,14 @@ typedef struct {
 
 typedef struct {
     checker *checker;
-    assay_input **inputs;
+    assay_input_file **inputs;
     size_t count;
     assay_arena *arena; /* Holds the texts, so that a large folder is never in memory at once. */
     bool is_done;
 } batch;
 
 /* `assay check *.yaml` names it too, and an issue would show its lines, passwords and all. */
-static bool is_configuration(const assay_input *input, const group *g)
+static bool is_configuration(const assay_input_file *input, const group *g)
 {
     return input->path && (strcmp(basename(input->path), ASSAY_CONFIG_NAME) == 0 ||
                            (g->config_path && assay_path_is_same(input->path, g->config_path)));
@@ -80,7 +80,7 @@ static groups group_inputs(assay_cli *cli, assay_inputs inputs)
 
 /* NULL on failure. */
 static Assay__V1__Document *read_document(const checker *c, assay_arena *arena,
-                                          const assay_input *input)
+                                          const assay_input_file *input)
 {
     assay_str text;
     if (!assay_input_read(c->cli, input, arena, &text))
@@ -96,7 +96,7 @@ static Assay__V1__Document *read_document(const checker *c, assay_arena *arena,
     return document;
 }
 
-static void record(checker *c, const assay_input *input, const Assay__V1__Document *document,
+static void record(checker *c, const assay_input_file *input, const Assay__V1__Document *document,
                    const Assay__V1__DocumentReport *report)
 {
     if (!*report->format && report->n_issues == 0) {
@@ -192,7 +192,7 @@ static void run_batch(void *context)
     b->is_done = ask(b->checker, b);
 }
 
-static bool check_batch(checker *c, assay_input **inputs, size_t count)
+static bool check_batch(checker *c, assay_input_file **inputs, size_t count)
 {
     batch b = {c, inputs, count, .arena = assay_arena_new(SIZE_MAX)};
     if (!b.arena || assay_arena_try(b.arena, run_batch, &b) != ASSAY_OK)

@@ -60,6 +60,7 @@ typedef struct {
 #define ASSAY_COMMANDS(X) \
     X(check)              \
     X(compile)            \
+    X(run)                \
     X(functions)          \
     X(columns)            \
     X(snapshot)           \

@@ -26,7 +26,7 @@ static bool fail_too_large(assay_cli *cli, const char *outcome, const char *path
 }
 
 /* A stream, such as the shell's <(...), has no folder of its own and counts as being here. */
-static bool add(search *s, assay_input input, bool is_stream)
+static bool add(search *s, assay_input_file input, bool is_stream)
 {
     assay_arena *arena = s->cli->arena;
     input.folder = assay_path_real_folder(s->cli, is_stream ? "" : input.path);
@@ -34,9 +34,9 @@ static bool add(search *s, assay_input input, bool is_stream)
         return false;
     assay_str key = assay_str_of(
         input.path ? assay_format(arena, "%s/%s", input.folder, basename(input.path)) : NULL);
-    assay_input *added = assay_map_get(&s->seen, key);
+    assay_input_file *added = assay_map_get(&s->seen, key);
     if (!added) {
-        added = ASSAY_NEW(arena, assay_input);
+        added = ASSAY_NEW(arena, assay_input_file);
         *added = input;
         added->label = input.path ? assay_path_label(arena, input.path) : STDIN_LABEL;
         assay_map_put(arena, &s->seen, key, added);
@@ -79,8 +79,8 @@ static bool visit(search *s, FTS *tree, FTSENT *entry)
         return true;
     }
     return add(s,
-               (assay_input){.path = assay_copy(s->cli->arena, path).ptr,
-                             .max_bytes = (size_t)status.st_size},
+               (assay_input_file){.path = assay_copy(s->cli->arena, path).ptr,
+                                  .max_bytes = (size_t)status.st_size},
                false);
 }
 
@@ -106,7 +106,7 @@ static bool add_folder(search *s, char *path)
 
 static bool add_operand(search *s, char *path)
 {
-    assay_input input = {.max_bytes = ASSAY_MAX_BYTES, .is_named = true};
+    assay_input_file input = {.max_bytes = ASSAY_MAX_BYTES, .is_named = true};
     if (strcmp(path, "-") == 0)
         return add(s, input, true);
     struct stat status;
@@ -140,7 +140,8 @@ static int read_stdin(assay_arena *arena, assay_str *out)
     return out->len > ASSAY_MAX_BYTES ? EFBIG : 0;
 }
 
-bool assay_input_read(assay_cli *cli, const assay_input *input, assay_arena *arena, assay_str *out)
+bool assay_input_read(assay_cli *cli, const assay_input_file *input, assay_arena *arena,
+                      assay_str *out)
 {
     int cause = input->path ? assay_file_read(arena, input->path, ASSAY_MAX_BYTES, out)
                             : read_stdin(arena, out);
@@ -149,7 +150,7 @@ bool assay_input_read(assay_cli *cli, const assay_input *input, assay_arena *are
     return !cause || assay_cli_fail_on(cli, "read", input->label, cause);
 }
 
-char *assay_input_name(const assay_input *input, assay_arena *arena, const char *folder)
+char *assay_input_name(const assay_input_file *input, assay_arena *arena, const char *folder)
 {
     if (!input->path)
         return STDIN_LABEL;

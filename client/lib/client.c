@@ -109,6 +109,14 @@ Assay__V1__CompileResponse *assay_client_compile(assay_client *client,
                 &assay__v1__compile_response__descriptor, error);
 }
 
+Assay__V1__PreviewResponse *assay_client_preview(assay_client *client,
+                                                 const Assay__V1__PreviewRequest *request,
+                                                 assay_client_error *error)
+{
+    return call(client, "/assay.v1.AssayService/Preview", &request->base,
+                &assay__v1__preview_response__descriptor, error);
+}
+
 Assay__V1__DescribeCatalogResponse *
 assay_client_describe_catalog(assay_client *client,
                               const Assay__V1__DescribeCatalogRequest *request,

@@ -76,6 +76,10 @@ Assay__V1__CompileResponse *assay_client_compile(assay_client *client,
                                                  const Assay__V1__CheckRequest *request,
                                                  assay_client_error *error);
 
+Assay__V1__PreviewResponse *assay_client_preview(assay_client *client,
+                                                 const Assay__V1__PreviewRequest *request,
+                                                 assay_client_error *error);
+
 Assay__V1__DescribeCatalogResponse *
 assay_client_describe_catalog(assay_client *client,
                               const Assay__V1__DescribeCatalogRequest *request,

@@ -1,6 +1,5 @@
 /* Answers from this process: the daemon's own service, on a loop that has a thread to itself. */
 #include "client/lib/transport.h"
-#include "server/rpc/call.h"
 
 #include <stdlib.h>
 
@@ -17,29 +16,32 @@ static void wake(void *done)
     uv_sem_post(done);
 }
 
-static void local_call(assay_client *client, assay_exchange *exchange)
+assay_call *assay_local_call(assay_client *client, const assay_method *method, assay_str body)
 {
-    local *l = ASSAY_CONTAINER_OF(client, local, client);
     uv_sem_t done;
     assay_request request = {
-        .method = assay_method_find(assay_str_of(exchange->method)),
+        .method = method,
         .encoding = ASSAY_BINARY,
-        .body = exchange->request,
+        .body = body,
         .timeout_ms = ASSAY_CALL_TIMEOUT_MS,
         .on_done = wake,
         .context = &done,
     };
-    assay_call *call = assay_call_new(l->service, &request);
-    if (!call) {
-        assay_fail_memory(&exchange->error);
-        return;
-    }
+    assay_call *call = assay_call_new(ASSAY_CONTAINER_OF(client, local, client)->service, &request);
     uv_sem_init(&done, 0);
-    if (!assay_call_start(call))
+    if (call && !assay_call_start(call))
         uv_sem_wait(&done);
     uv_sem_destroy(&done);
+    return call;
+}
 
-    if (assay_call_error(call)->code)
+static void local_call(assay_client *client, assay_exchange *exchange)
+{
+    const assay_method *method = assay_method_find(assay_str_of(exchange->method));
+    assay_call *call = assay_local_call(client, method, exchange->request);
+    if (!call)
+        assay_fail_memory(&exchange->error);
+    else if (assay_call_error(call)->code)
         exchange->error = *assay_call_error(call);
     else
         assay_exchange_finish(exchange, assay_call_reply(call));

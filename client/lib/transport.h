@@ -3,7 +3,7 @@
 #define ASSAY_TRANSPORT_H
 
 #include "client/lib/client.h"
-#include "server/config/config.h"
+#include "server/rpc/call.h"
 
 /* One call. The transport ends it with assay_exchange_finish, or by setting `error`. */
 typedef struct {
@@ -27,6 +27,10 @@ struct assay_client {
 
 /* In this process. `config` must outlive the client. NULL on failure. */
 assay_client *assay_local_new(const assay_config *config, assay_error *error);
+
+/* Of a client in this process: a call that is done, for the caller to free. NULL if there is no
+ * memory. */
+assay_call *assay_local_call(assay_client *client, const assay_method *method, assay_str body);
 
 /* Over gRPC. NULL on failure. */
 assay_client *assay_remote_new(const char *address, const char *token, assay_error *error);

@@ -158,6 +158,18 @@ const assay_code_info assay_codes[ASSAY_CODE_COUNT] = {
         "unseen. A catalog with this fault is not used.",
         .refused = NULL},
 
+    [ASSAY_LOST_VALUE] = {
+        "LostValue", "A run met a value that a parse or a conversion would turn into null.",
+        "A missing rate or a misread date would shrink a total unseen, so the run stops and writes "
+        "nothing. A step with allow_null: true accepts such nulls.",
+        .refused = NULL},
+
+    [ASSAY_RUN_FAILED] = {
+        "RunFailed", "The engine could not compute a value from the source's rows.",
+        "The definition is valid, but a row overflows its type, divides by zero or meets two rates. "
+        "The message ends in the engine's own words.",
+        .refused = NULL},
+
     [ASSAY_LIMIT_EXCEEDED] = {
         "LimitExceeded", "The text is too large or nested too deeply.",
         "The message names the limit. A YAML alias counts as all that it stands for.",

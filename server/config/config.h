@@ -11,6 +11,7 @@
 
 typedef enum {
     ASSAY_SOURCE_POSTGRES,
+    ASSAY_SOURCE_TRINO,
     ASSAY_SOURCE_FILES,
     ASSAY_SOURCE_SNAPSHOT,
     ASSAY_SOURCE_UNREADABLE, /* A URL whose scheme has no reader. */
@@ -22,6 +23,7 @@ typedef struct {
     const char *kind_name; /* As ListConnections reports it. */
     const char *location;  /* A path, or a URL that may hold a password: never show it. */
     assay_secret password;
+    bool allows_preview;
     const assay_node *declare; /* As written. NULL if the key is absent. */
     assay_declarations declarations;
 } assay_connection;

@@ -105,12 +105,14 @@ static void load_connection(loader *l, const assay_entry *entry)
         SCHEMA,
         PASSWORD_ENV,
         PASSWORD_FILE,
+        PREVIEW,
         DECLARE,
         COUNT
     };
     assay_field f[COUNT] = {{.name = "url"},           {.name = "path"},
                             {.name = "schema"},        {.name = "password_env"},
-                            {.name = "password_file"}, {.name = "declare"}};
+                            {.name = "password_file"}, {.name = "preview"},
+                            {.name = "declare"}};
     assay_connection connection = {.id = text_of(l, &entry->key, "a connection's name")};
     if (!connection.id || assay_config_find(l->config, entry->key.text))
         return;
@@ -126,6 +128,9 @@ static void load_connection(loader *l, const assay_entry *entry)
         assay_setting_path(&connection, ASSAY_SOURCE_SNAPSHOT,
                            path_of(l, f[SCHEMA].value, "schema"));
     connection.password = secret_of(l, &f[PASSWORD_ENV], &f[PASSWORD_FILE]);
+    if (f[PREVIEW].key)
+        assay_shape_boolean(&l->diag, NULL, f[PREVIEW].value, "preview",
+                            &connection.allows_preview);
     connection.declare = f[DECLARE].value;
     if (connection.declare)
         connection.declarations = assay_declarations_parse(&l->diag, connection.declare);

@@ -58,6 +58,10 @@ const char *assay_setting_url(assay_arena *arena, assay_connection *connection, 
     connection->kind = ASSAY_SOURCE_UNREADABLE;
     connection->kind_name = assay_copy(arena, (assay_str){url, length}).ptr;
     connection->location = url;
+    if (strcasecmp(connection->kind_name, "trino") == 0) {
+        connection->kind = ASSAY_SOURCE_TRINO; /* libcurl reads the rest, once it is loaded. */
+        connection->kind_name = "trino";
+    }
     if (strcasecmp(connection->kind_name, "postgresql") != 0 &&
         strcasecmp(connection->kind_name, "postgres") != 0)
         return NULL;

@@ -1,51 +1,19 @@
 /* Loading libduckdb, and streaming rows from it. */
-#include "server/engines/duckdb.h"
+#include "server/engines/duckdb_api.h"
 
 #include "core/base/buf.h"
+#include "server/base/library.h"
 
 #include <assert.h>
-#include <dlfcn.h>
-#include <duckdb.h>
 #include <limits.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
-#define FUNCTIONS(X)              \
-    X(close)                      \
-    X(column_count)               \
-    X(column_type)                \
-    X(connect)                    \
-    X(create_config)              \
-    X(data_chunk_get_size)        \
-    X(data_chunk_get_vector)      \
-    X(destroy_config)             \
-    X(destroy_data_chunk)         \
-    X(destroy_pending)            \
-    X(destroy_prepare)            \
-    X(destroy_result)             \
-    X(disconnect)                 \
-    X(execute_pending)            \
-    X(fetch_chunk)                \
-    X(free)                       \
-    X(open_ext)                   \
-    X(pending_error)              \
-    X(pending_execute_task)       \
-    X(pending_prepared_streaming) \
-    X(prepare)                    \
-    X(prepare_error)              \
-    X(query)                      \
-    X(result_error)               \
-    X(set_config)                 \
-    X(vector_get_data)            \
-    X(vector_get_validity)
-
-/* Written once, by `load`. The library is never unloaded. */
-static struct {
-#define X(name) __typeof__(duckdb_##name) *(name);
-    FUNCTIONS(X)
-#undef X
-} api;
+struct assay_duckdb_api assay_duck;
 static assay_error load_error;
 
 static const char *const settings[][2] = {
@@ -53,41 +21,39 @@ static const char *const settings[][2] = {
     {"autoload_known_extensions", "false"},
     {"allow_community_extensions", "false"},
     {"temp_directory", ""}, /* It would be open to every query. */
-    {"threads", "1"},       /* The caller's own, so that callers decide how much runs at once. */
 };
+
+/* Left to itself, the optimizer may hold the source in memory, and lose the order of its rows, to
+ * look up the rates in it. A cache of files would grow with them. */
+static const char settings_for_rows[] =
+    "SET disabled_optimizers = 'join_order,build_side_probe_side';"
+    "SET enable_external_file_cache = false;"
+    "SET enable_progress_bar = true; SET enable_progress_bar_print = false;"
+    "SET progress_bar_time = 0";
 
 typedef struct {
-    const duckdb_string_t *texts;
-    const uint64_t *validity; /* A bit for each row, or NULL if no value is NULL. */
-} vector;
-
-struct assay_duckdb {
+    assay_engine engine;
+    assay_duckdb_options options;
     duckdb_database database;
     duckdb_connection connection;
-    const atomic_bool *stop;
+    assay_feed_news news;
+
+    pthread_t watcher;
+    int closing; /* An eventfd that ends the watcher, or -1 if there is none. */
 
     duckdb_prepared_statement statement;
-    duckdb_pending_result pending;
     duckdb_result result;
     duckdb_data_chunk chunk;
-    vector *vectors; /* Of the chunk, one for each column. */
+    assay_duckdb_texts *columns; /* Of the chunk. */
     size_t column_count, row, row_count;
-};
-
-/* ISO C has no cast from dlsym's result to a function pointer. */
-static bool find(void *library, const char *name, void *function_out)
-{
-    void *symbol = dlsym(library, name);
-    memcpy(function_out, &symbol, sizeof symbol);
-    return symbol != NULL;
-}
+} duckdb;
 
 static void load(void)
 {
     void *library = dlopen("libduckdb.so", RTLD_NOW | RTLD_LOCAL);
     bool loaded = library != NULL;
-#define X(name) loaded = loaded && find(library, "duckdb_" #name, &api.name);
-    FUNCTIONS(X)
+#define X(name) loaded = loaded && assay_library_find(library, "duckdb_" #name, &assay_duck.name);
+    ASSAY_DUCKDB_FUNCTIONS(X)
 #undef X
     if (!loaded)
         assay_fail(&load_error, ASSAY_E_FAILED_PRECONDITION,
@@ -96,54 +62,169 @@ static void load(void)
 }
 
 /* The lines after the first hold hints for DuckDB's own users. */
-static bool fail(assay_error *error, const char *words)
+static bool fail(duckdb *db, const char *words, assay_error *error)
 {
+    if (!assay_engine_may_go_on(db->options.stop, error))
+        return false;
+    if (atomic_exchange(&db->news.has_failed, false)) {
+        *error = db->news.error;
+        return false;
+    }
     words = words ? words : "DuckDB gave no reason";
     if (strstr(words, "Could not set lock on file"))
         return assay_fail(error, ASSAY_E_UNAVAILABLE,
                           "the database is locked by a program that has it open for writing");
-    bool is_memory = assay_str_starts_with(assay_str_of(words), ASSAY_STR("Out of Memory"));
-    return assay_fail(error, is_memory ? ASSAY_E_RESOURCE_EXHAUSTED : ASSAY_E_FAILED_PRECONDITION,
-                      "%.*s", (int)strcspn(words, "\n"), words);
+    assay_str line = {words, strcspn(words, "\n")};
+    assay_error_code code = ASSAY_E_FAILED_PRECONDITION;
+    if (assay_str_starts_with(line, ASSAY_STR("Out of Memory")))
+        code = ASSAY_E_RESOURCE_EXHAUSTED;
+    else if (db->options.is_for_rows && assay_str_starts_with(line, ASSAY_STR("IO Error")))
+        code = ASSAY_E_UNAVAILABLE;
+    return assay_fail(error, code, "%.*s", ASSAY_STR_ARG(line));
 }
 
-static bool may_go_on(const assay_duckdb *db, assay_error *error)
+static void abandon_query(duckdb *db)
 {
-    return !atomic_load(db->stop) || assay_fail(error, ASSAY_E_CANCELED, "the query was stopped");
+    assay_duck.destroy_data_chunk(&db->chunk);
+    assay_duck.destroy_result(&db->result);
+    assay_duck.destroy_prepare(&db->statement);
+    free(db->columns);
+    free(db->engine.rows.row);
+    db->columns = NULL;
+    db->engine.rows.row = NULL;
+    db->column_count = db->row = db->row_count = 0;
 }
 
-static bool start(assay_duckdb *db, const char *database, assay_error *error)
+static bool query(assay_engine *engine, const char *sql, size_t column_count, assay_error *error)
 {
+    duckdb *db = ASSAY_CONTAINER_OF(engine, duckdb, engine);
+    abandon_query(db);
+    if (!assay_engine_may_go_on(db->options.stop, error))
+        return false;
+    if (assay_duck.prepare(db->connection, sql, &db->statement) != DuckDBSuccess)
+        return fail(db, assay_duck.prepare_error(db->statement), error);
+    if (assay_duck.execute_prepared_streaming(db->statement, &db->result) != DuckDBSuccess)
+        return fail(db, assay_duck.result_error(&db->result), error);
+
+    assert(column_count <= assay_duck.column_count(&db->result));
+    db->column_count = column_count;
+    for (size_t i = 0; i < db->column_count; i++)
+        assert(assay_duck.column_type(&db->result, i) == DUCKDB_TYPE_VARCHAR);
+    db->columns = calloc(db->column_count + 1, sizeof *db->columns);
+    engine->rows.row = calloc(db->column_count + 1, sizeof *engine->rows.row);
+    return (db->columns && engine->rows.row) || assay_fail_memory(error);
+}
+
+static bool next_chunk(duckdb *db, assay_error *error)
+{
+    assay_duck.destroy_data_chunk(&db->chunk);
+    db->row = db->row_count = 0;
+    if (!assay_engine_may_go_on(db->options.stop, error))
+        return false;
+    db->chunk = assay_duck.fetch_chunk(db->result);
+    if (!db->chunk) {
+        const char *words = assay_duck.result_error(&db->result);
+        return words && fail(db, words, error);
+    }
+    for (size_t i = 0; i < db->column_count; i++)
+        db->columns[i] = assay_duckdb_column(db->chunk, i);
+    db->row_count = assay_duck.data_chunk_get_size(db->chunk);
+    return db->row_count > 0;
+}
+
+static bool next(assay_stream *rows, assay_error *error)
+{
+    duckdb *db = ASSAY_CONTAINER_OF(rows, duckdb, engine.rows);
+    if (++db->row >= db->row_count && !next_chunk(db, error))
+        return false;
+    for (size_t i = 0; i < db->column_count; i++)
+        rows->row[i] = assay_duckdb_text(db->columns[i], db->row);
+    return true;
+}
+
+static void close_duckdb(assay_stream *rows)
+{
+    duckdb *db = ASSAY_CONTAINER_OF(rows, duckdb, engine.rows);
+    if (db->closing >= 0) {
+        eventfd_write(db->closing, 1);
+        pthread_join(db->watcher, NULL);
+        close(db->closing);
+    }
+    abandon_query(db);
+    assay_duck.disconnect(&db->connection);
+    assay_duck.close(&db->database);
+    free(db);
+}
+
+/* A query may work for long between two rows, and only another thread can interrupt it. */
+static void *watch(void *context)
+{
+    duckdb *db = context;
+    while (poll(&(struct pollfd){db->closing, POLLIN, 0}, 1, ASSAY_STOP_CHECK_MS) <= 0) {
+        if (atomic_load(db->options.stop))
+            assay_duck.interrupt(db->connection);
+        else if (db->options.feed_count == 0)
+            atomic_store(&db->engine.percent,
+                         (int)assay_duck.query_progress(db->connection).percentage);
+    }
+    return NULL;
+}
+
+static bool start_watcher(duckdb *db, assay_error *error)
+{
+    db->closing = eventfd(0, EFD_CLOEXEC);
+    if (db->closing >= 0 && pthread_create(&db->watcher, NULL, watch, db) != 0) {
+        close(db->closing);
+        db->closing = -1;
+    }
+    return db->closing >= 0 ||
+           assay_fail(error, ASSAY_E_RESOURCE_EXHAUSTED, "cannot start a thread");
+}
+
+static bool start(duckdb *db, assay_error *error)
+{
+    const char *database = db->options.database;
     duckdb_config config;
-    bool ok = api.create_config(&config) == DuckDBSuccess;
+    bool ok = assay_duck.create_config(&config) == DuckDBSuccess;
     for (size_t i = 0; ok && i < ASSAY_COUNT_OF(settings); i++)
-        ok = api.set_config(config, settings[i][0], settings[i][1]) == DuckDBSuccess;
+        ok = assay_duck.set_config(config, settings[i][0], settings[i][1]) == DuckDBSuccess;
+    if (ok && !db->options.is_parallel)
+        ok = assay_duck.set_config(config, "threads", "1") == DuckDBSuccess;
     if (ok && database)
-        ok = api.set_config(config, "access_mode", "read_only") == DuckDBSuccess;
+        ok = assay_duck.set_config(config, "access_mode", "read_only") == DuckDBSuccess;
 
     /* Without the prefix, a SQLite file makes DuckDB load an extension from the user's home. */
     char path[sizeof "duckdb:" + PATH_MAX], *words = NULL;
     snprintf(path, sizeof path, "duckdb:%s", database ? database : "");
     ok = ok &&
-         api.open_ext(database ? path : NULL, &db->database, config, &words) == DuckDBSuccess &&
-         api.connect(db->database, &db->connection) == DuckDBSuccess;
+         assay_duck.open_ext(database ? path : NULL, &db->database, config, &words) ==
+             DuckDBSuccess &&
+         assay_duck.connect(db->database, &db->connection) == DuckDBSuccess;
     if (!ok)
-        fail(error, words);
-    api.free(words);
-    api.destroy_config(&config);
+        fail(db, words, error);
+    assay_duck.free(words);
+    assay_duck.destroy_config(&config);
     return ok;
 }
 
-static bool run(assay_duckdb *db, const char *sql, assay_error *error)
+/* Leaves its result as the query's. */
+static bool run(duckdb *db, const char *sql, assay_error *error)
 {
-    duckdb_result result;
-    bool ok = api.query(db->connection, sql, &result) == DuckDBSuccess ||
-              fail(error, api.result_error(&result));
-    api.destroy_result(&result);
-    return ok;
+    abandon_query(db);
+    return assay_duck.query(db->connection, sql, &db->result) == DuckDBSuccess ||
+           fail(db, assay_duck.result_error(&db->result), error);
 }
 
-assay_duckdb *assay_duckdb_open(const assay_duckdb_options *options, assay_error *error)
+static bool prepare_for_rows(duckdb *db, assay_error *error)
+{
+    bool ok = assay_duckdb_add_sha512(db->connection);
+    for (size_t i = 0; ok && i < db->options.feed_count; i++)
+        ok = assay_duckdb_add_feed(db->connection, i, db->options.feeds[i], &db->news);
+    return (ok || assay_fail_memory(error)) && run(db, settings_for_rows, error) &&
+           start_watcher(db, error);
+}
+
+assay_engine *assay_duckdb_open(const assay_duckdb_options *options, assay_error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
@@ -151,97 +232,35 @@ assay_duckdb *assay_duckdb_open(const assay_duckdb_options *options, assay_error
         *error = load_error;
         return NULL;
     }
-    assay_duckdb *db = calloc(1, sizeof *db);
+    duckdb *db = malloc(sizeof *db);
     if (!db) {
         assay_fail_memory(error);
         return NULL;
     }
-    db->stop = options->stop;
-    if (start(db, options->database, error) && run(db, "SET TimeZone = 'UTC'", error) &&
+    *db = (duckdb){.engine = {.rows = {.next = next, .close = close_duckdb}, .query = query},
+                   .options = *options,
+                   .news.percent = &db->engine.percent,
+                   .closing = -1};
+    if (start(db, error) && run(db, "SET TimeZone = 'UTC'", error) &&
+        (!options->is_for_rows || prepare_for_rows(db, error)) &&
         (!options->setup || run(db, options->setup, error)) &&
         run(db, "SET enable_external_access = false; SET lock_configuration = true", error))
-        return db;
-    assay_duckdb_close(db);
+        return &db->engine;
+    assay_engine_close(&db->engine);
     return NULL;
 }
 
-static void abandon_query(assay_duckdb *db)
+bool assay_duckdb_save_parquet(assay_engine *engine, assay_arena *arena, const char *sql,
+                               const char *path, uint64_t *row_count, assay_error *error)
 {
-    api.destroy_data_chunk(&db->chunk);
-    api.destroy_result(&db->result);
-    api.destroy_pending(&db->pending);
-    api.destroy_prepare(&db->statement);
-    free(db->vectors);
-    db->vectors = NULL;
-    db->column_count = db->row = db->row_count = 0;
-}
-
-void assay_duckdb_close(assay_duckdb *db)
-{
-    if (!db)
-        return;
-    abandon_query(db);
-    api.disconnect(&db->connection);
-    api.close(&db->database);
-    free(db);
-}
-
-bool assay_duckdb_query(assay_duckdb *db, const char *sql, assay_error *error)
-{
-    abandon_query(db);
-    if (api.prepare(db->connection, sql, &db->statement) != DuckDBSuccess)
-        return fail(error, api.prepare_error(db->statement));
-    if (api.pending_prepared_streaming(db->statement, &db->pending) != DuckDBSuccess)
-        return fail(error, api.pending_error(db->pending));
-
-    duckdb_pending_state state = DUCKDB_PENDING_RESULT_NOT_READY;
-    while (state == DUCKDB_PENDING_RESULT_NOT_READY) {
-        if (!may_go_on(db, error))
-            return false;
-        state = api.pending_execute_task(db->pending);
-    }
-    if (state == DUCKDB_PENDING_ERROR)
-        return fail(error, api.pending_error(db->pending));
-    if (api.execute_pending(db->pending, &db->result) != DuckDBSuccess)
-        return fail(error, api.result_error(&db->result));
-
-    db->column_count = api.column_count(&db->result);
-    for (size_t i = 0; i < db->column_count; i++)
-        assert(api.column_type(&db->result, i) == DUCKDB_TYPE_VARCHAR);
-    db->vectors = calloc(db->column_count + 1, sizeof *db->vectors);
-    return db->vectors || assay_fail_memory(error);
-}
-
-bool assay_duckdb_next(assay_duckdb *db, assay_error *error)
-{
-    if (++db->row < db->row_count)
-        return true;
-    api.destroy_data_chunk(&db->chunk);
-    if (!may_go_on(db, error))
+    duckdb *db = ASSAY_CONTAINER_OF(engine, duckdb, engine);
+    const char *copy =
+        assay_format(arena, "COPY (\n%s\n) TO %s (FORMAT parquet, USE_TMP_FILE false)", sql,
+                     assay_duckdb_quote(arena, path, '\''));
+    if (!run(db, copy, error))
         return false;
-    db->chunk = api.fetch_chunk(db->result);
-    if (!db->chunk) {
-        const char *words = api.result_error(&db->result);
-        return words && fail(error, words);
-    }
-    for (size_t i = 0; i < db->column_count; i++) {
-        duckdb_vector v = api.data_chunk_get_vector(db->chunk, i);
-        db->vectors[i] = (vector){api.vector_get_data(v), api.vector_get_validity(v)};
-    }
-    db->row = 0;
-    db->row_count = api.data_chunk_get_size(db->chunk);
-    return db->row_count > 0;
-}
-
-assay_str assay_duckdb_text(const assay_duckdb *db, size_t column)
-{
-    const vector *v = &db->vectors[column];
-    if (v->validity && !(v->validity[db->row / 64] >> (db->row % 64) & 1))
-        return (assay_str){0};
-    const duckdb_string_t *text = &v->texts[db->row];
-    size_t length = text->value.inlined.length;
-    bool is_inline = length <= sizeof text->value.inlined.inlined;
-    return (assay_str){is_inline ? text->value.inlined.inlined : text->value.pointer.ptr, length};
+    *row_count = assay_duck.rows_changed(&db->result);
+    return true;
 }
 
 const char *assay_duckdb_quote(assay_arena *arena, const char *text, char mark)

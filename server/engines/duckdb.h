@@ -1,37 +1,43 @@
-/* DuckDB, loaded on first use: an instance that can reach only what it is given, and the rows of
- * one query at a time. One thread at a time may use an instance. Every call may block. */
+/* DuckDB, loaded on first use: an instance that can reach only what it is given. */
 #ifndef ASSAY_DUCKDB_H
 #define ASSAY_DUCKDB_H
 
 #include "core/base/arena.h"
-#include "server/base/error.h"
+#include "server/engines/engine.h"
 
-#include <stdatomic.h>
+enum {
+    ASSAY_MAX_FEEDS = 2
+};
 
-typedef struct assay_duckdb assay_duckdb;
+/* Rows from outside, which a query reads as a table. A member of each kind's own struct. */
+typedef struct assay_feed {
+    /* For each reading of the table, on any thread. NULL on failure. */
+    assay_stream *(*open)(struct assay_feed *feed, assay_error *error);
+    size_t column_count;
+    uint64_t row_count; /* 0 if it is unknown. */
+} assay_feed;
 
+/* What it points to must outlive the instance. */
 typedef struct {
     const char *database; /* Opened read-only. NULL gives an empty one, in memory. */
     const char *setup; /* SQL that runs before the lock, such as SET allowed_paths. May be NULL. */
-    const atomic_bool *stop; /* Once set, queries fail as canceled. Must outlive the instance. */
+    const atomic_bool *stop;
+
+    /* Feed N is the table feed_N(), whose columns c0, c1 and so on are VARCHAR. */
+    assay_feed *feeds[ASSAY_MAX_FEEDS];
+    size_t feed_count;
+
+    bool is_for_rows; /* Rather than for a catalog. It then has a function sha512(VARCHAR). */
+    bool is_parallel; /* Otherwise it uses only the caller's thread. */
 } assay_duckdb_options;
 
-/* NULL on failure, which is unavailable if another program holds the database. Here and below, a
- * failed_precondition is in DuckDB's words, which may quote paths and values. */
-assay_duckdb *assay_duckdb_open(const assay_duckdb_options *options, assay_error *error);
+/* NULL on failure, which is unavailable if another program holds the database. */
+assay_engine *assay_duckdb_open(const assay_duckdb_options *options, assay_error *error);
 
-/* Accepts NULL. */
-void assay_duckdb_close(assay_duckdb *db);
-
-/* Starts a query whose columns are all VARCHAR, and abandons the one before. Rows are made as they
- * are asked for. */
-bool assay_duckdb_query(assay_duckdb *db, const char *sql, assay_error *error);
-
-/* Moves to the next row. False after the last, and on failure, when it also sets `error`. */
-bool assay_duckdb_next(assay_duckdb *db, assay_error *error);
-
-/* A value of the current row, valid until the next. NULL is the empty text with no `ptr`. */
-assay_str assay_duckdb_text(const assay_duckdb *db, size_t column);
+/* Writes the rows of a query, of any types, over a file that the instance may reach. Call under a
+ * try of the arena. */
+bool assay_duckdb_save_parquet(assay_engine *engine, assay_arena *arena, const char *sql,
+                               const char *path, uint64_t *row_count, assay_error *error);
 
 /* `text` as SQL: a string if `mark` is a single quote, and a name if it is a double one. */
 const char *assay_duckdb_quote(assay_arena *arena, const char *text, char mark);

@@ -29,6 +29,7 @@ struct assay_call {
     bool is_large;
     assay_wait wait;
     assay_task task;
+    assay_errand errand;
     assay_str reply;
 };
 
@@ -146,11 +147,15 @@ static void fail_as_late(assay_call *call)
                    "the call did not finish within %g seconds", seconds);
 }
 
+static assay_source *source_of(const assay_call *call, const assay_connection *connection)
+{
+    return call->service->sources[connection - call->service->config->connections.items];
+}
+
 /* False if the call now waits, and so belongs to another thread. */
 static bool read_source(assay_call *call, assay_need *need)
 {
-    assay_service *service = call->service;
-    assay_source *source = service->sources[need->connection - service->config->connections.items];
+    assay_source *source = source_of(call, need->connection);
     assay_description *found = assay_source_read(source, need->resource, &call->wait);
     if (found)
         call->job.needs.items[call->found_count++]->found = found;
@@ -164,6 +169,11 @@ static bool advance(assay_call *call, bool is_on_worker)
         assay_need *need = next_need(call);
         if (assay_now_ms() >= atomic_load(&call->wait.deadline_ms)) {
             fail_as_late(call);
+        } else if (call->job.blocks_on) {
+            call->job.stop = &call->errand.stop;
+            if (assay_source_send(source_of(call, call->job.blocks_on), &call->errand,
+                                  &call->job.error))
+                return false;
         } else if (call->is_large && !is_on_worker) {
             if (assay_workers_submit(&call->service->compilers, &call->task))
                 return false;
@@ -195,6 +205,24 @@ static void on_read(assay_wait *wait, assay_description *found)
         call->request.on_done(call->request.context);
 }
 
+static void run_errand(assay_errand *errand)
+{
+    compute(ASSAY_CONTAINER_OF(errand, assay_call, errand));
+}
+
+static void on_errand_done(assay_errand *errand)
+{
+    assay_call *call = ASSAY_CONTAINER_OF(errand, assay_call, errand);
+    if (assay_now_ms() >= atomic_load(&call->wait.deadline_ms))
+        fail_as_late(call);
+    else if (atomic_load(&errand->stop))
+        assay_fail(&call->job.error, ASSAY_E_UNAVAILABLE, "Assay is shutting down");
+    if (call->job.error.code)
+        call->reply = ASSAY_STR("");
+    if (advance(call, false))
+        call->request.on_done(call->request.context);
+}
+
 assay_call *assay_call_new(assay_service *service, const assay_request *request)
 {
     assay_call *call = malloc(sizeof *call);
@@ -205,10 +233,13 @@ assay_call *assay_call_new(assay_service *service, const assay_request *request)
     call->request.timeout_ms = ASSAY_MIN(request->timeout_ms, ASSAY_CALL_TIMEOUT_MS);
     call->edition = assay_keeper_take(service->keeper);
     call->wait.on_done = on_read;
-    atomic_init(&call->wait.deadline_ms, assay_now_ms() + call->request.timeout_ms);
+    atomic_init(&call->wait.deadline_ms, request->method->is_unhurried
+                                             ? UINT64_MAX
+                                             : assay_now_ms() + call->request.timeout_ms);
     call->task.run = on_worker;
+    call->errand = (assay_errand){&call->wait.deadline_ms, run_errand, .on_done = on_errand_done};
     call->reply = ASSAY_STR("");
-    begin_job(call, request->body.len > SMALL_REQUEST_BYTES);
+    begin_job(call, request->method->is_large || request->body.len > SMALL_REQUEST_BYTES);
     if (request->body.len > ASSAY_MAX_BYTES)
         assay_fail_too_large(&call->job.error);
     return call;
@@ -232,6 +263,11 @@ const assay_error *assay_call_error(const assay_call *call)
 assay_str assay_call_reply(const assay_call *call)
 {
     return call->reply;
+}
+
+assay_job *assay_call_job(assay_call *call)
+{
+    return &call->job;
 }
 
 void assay_call_free(assay_call *call)

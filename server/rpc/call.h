@@ -40,6 +40,9 @@ void assay_call_cancel(assay_call *call);
 const assay_error *assay_call_error(const assay_call *call);
 assay_str assay_call_reply(const assay_call *call);
 
+/* Likewise. For a caller in this process that goes on from where the handler ended. */
+assay_job *assay_call_job(assay_call *call);
+
 /* A call that is done, or was never started. Accepts NULL. */
 void assay_call_free(assay_call *call);
 

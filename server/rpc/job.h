@@ -34,6 +34,11 @@ struct assay_job {
     assay_error error;
     assay_stage *then;
 
+    /* The exception to never waiting. If a stage sets `blocks_on`, then the next one, which must be
+     * the last, runs on that connection's threads. It may block until `stop` is set. */
+    const assay_connection *blocks_on;
+    const atomic_bool *stop;
+
     ASSAY_VEC(assay_need *) needs; /* In the order of asking, each once. */
     assay_map needs_by_name;
 };

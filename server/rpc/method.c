@@ -19,6 +19,8 @@ static const assay_method methods[] = {
 
     {METHOD("/assay.v1.AssayService/Check", assay__v1__check_request, assay_check_documents)},
     {METHOD("/assay.v1.AssayService/Compile", assay__v1__check_request, assay_compile_documents)},
+    {METHOD("/assay.v1.AssayService/Preview", assay__v1__preview_request, assay_preview),
+     .is_large = true},
     {METHOD("/assay.v1.AssayService/ListConnections", assay__v1__list_connections_request,
             assay_list_connections)},
     {METHOD("/assay.v1.AssayService/ListResources", assay__v1__list_resources_request,

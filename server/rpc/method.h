@@ -20,7 +20,9 @@ typedef struct {
         ASSAY_DIALOGUE, /* A stream in which each request gets one reply. */
         ASSAY_WATCH,    /* One reply, and then the stream stays open. */
     } shape;
-    bool is_public; /* Needs no token, and takes any Host or Origin. */
+    bool is_large;     /* It seldom fits a small arena, or is costly to start over. */
+    bool is_unhurried; /* It has no deadline, so no transport may serve it. */
+    bool is_public;    /* Needs no token, and takes any Host or Origin. */
 } assay_method;
 
 typedef struct {
@@ -42,7 +44,7 @@ static inline assay_str assay_method_service(const assay_method *method)
 
 assay_stage assay_list_transform_functions, assay_validate_transform, assay_get_resource_columns;
 assay_stage assay_list_connections, assay_list_resources, assay_check_documents,
-    assay_compile_documents, assay_describe_catalog;
+    assay_compile_documents, assay_preview, assay_describe_catalog;
 assay_stage assay_check_health, assay_watch_health, assay_reflect;
 
 #endif

@@ -55,7 +55,7 @@ void assay_report_scan(assay_arena *arena, const assay_plan_node *scan, Assay__V
     }
 }
 
-static void report_output(assay_arena *arena, const assay_output *output, Assay__V1__Resource *out)
+void assay_report_output(assay_arena *arena, const assay_output *output, Assay__V1__Resource *out)
 {
     const assay_origins *origins = assay_lineage(arena, output);
     assay_message_set_text(arena, &out->base, &out->name, output->name);
@@ -139,7 +139,7 @@ void assay_report_definition(assay_definition *definition, assay_str text, bool 
     out->n_outputs = definition->plan.outputs.count;
     out->outputs = assay_message_list(arena, &assay__v1__resource__descriptor, out->n_outputs);
     for (size_t i = 0; i < out->n_outputs; i++)
-        report_output(arena, &definition->plan.outputs.items[i], out->outputs[i]);
+        assay_report_output(arena, &definition->plan.outputs.items[i], out->outputs[i]);
     out->n_expressions = definition->expressions.count;
     out->expressions =
         assay_message_list(arena, &assay__v1__expression__descriptor, out->n_expressions);

@@ -14,6 +14,7 @@ Assay__V1__Meaning *assay_report_meaning(assay_arena *arena, const assay_meaning
 char **assay_report_domain(assay_arena *arena, const assay_domain *domain, size_t *count);
 
 void assay_report_scan(assay_arena *arena, const assay_plan_node *scan, Assay__V1__Resource *out);
+void assay_report_output(assay_arena *arena, const assay_output *output, Assay__V1__Resource *out);
 
 /* Of a definition that has been checked, and the text that it was parsed from. */
 void assay_report_definition(assay_definition *definition, assay_str text, bool with_types,

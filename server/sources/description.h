@@ -17,6 +17,7 @@ typedef struct assay_description {
     atomic_size_t references;
     assay_error error; /* ASSAY_E_NOT_FOUND means that the source has no such resource. */
     assay_schema schema;
+    const struct assay_provenance *file; /* If the columns are those of a file. */
     ASSAY_VEC(assay_str) resources; /* Of a listing, in byte order. Each is followed by a NUL. */
 } assay_description;
 

@@ -18,6 +18,7 @@ struct assay_source {
     const assay_connection *connection;
     assay_driver *driver; /* NULL if Assay cannot read this kind. */
     assay_workers readers;
+    assay_errands errands;
     uv_async_t start_ticking;
     uv_timer_t tick;
 
@@ -138,12 +139,14 @@ static void on_tick(uv_timer_t *tick)
     struct assay_waits late = TAILQ_HEAD_INITIALIZER(late);
     pthread_mutex_lock(&source->lock);
     take_waits(source, now_ms, &late);
-    source->is_ticking = source->running_count || source->wait_count;
+    source->is_ticking =
+        source->running_count || source->wait_count || assay_errands_are_pending(&source->errands);
     if (!source->is_ticking)
         uv_timer_stop(tick);
     pthread_mutex_unlock(&source->lock);
 
     end_waits(&late, NULL);
+    assay_errands_stop_due(&source->errands, now_ms);
     if (source->driver->tick)
         source->driver->tick(source->driver, now_ms);
     start_fetches(source);
@@ -153,6 +156,14 @@ static void on_start_ticking(uv_async_t *async)
 {
     assay_source *source = ASSAY_CONTAINER_OF(async, assay_source, start_ticking);
     uv_timer_start(&source->tick, on_tick, TICK_MS, TICK_MS);
+}
+
+/* Under the lock. */
+static void keep_ticking(assay_source *source)
+{
+    if (!source->is_ticking && !source->is_stopped)
+        uv_async_send(&source->start_ticking);
+    source->is_ticking = true;
 }
 
 /* The queued fetch of a resource, which is made if there is none. NULL if there is no memory. */
@@ -186,9 +197,7 @@ static assay_description *enqueue(assay_source *source, assay_str resource, assa
         return assay_description_failed(ASSAY_E_RESOURCE_EXHAUSTED, "out of memory");
     TAILQ_INSERT_TAIL(&fetch->waits, wait, link);
     source->wait_count++;
-    if (!source->is_ticking)
-        uv_async_send(&source->start_ticking);
-    source->is_ticking = true;
+    keep_ticking(source);
     return NULL;
 }
 
@@ -211,11 +220,22 @@ assay_description *assay_source_read(assay_source *source, assay_str resource, a
     return found;
 }
 
+bool assay_source_send(assay_source *source, assay_errand *errand, assay_error *error)
+{
+    pthread_mutex_lock(&source->lock);
+    keep_ticking(source);
+    bool ok = assay_errands_add(&source->errands, errand, error);
+    pthread_mutex_unlock(&source->lock);
+    return ok;
+}
+
 static assay_driver *driver_new(uv_loop_t *loop, const assay_connection *connection)
 {
     switch (connection->kind) {
     case ASSAY_SOURCE_POSTGRES:
         return assay_postgres_driver_new(loop, connection);
+    case ASSAY_SOURCE_TRINO:
+        return assay_trino_driver_new(connection);
     case ASSAY_SOURCE_FILES:
         return assay_files_driver_new(connection->location);
     case ASSAY_SOURCE_SNAPSHOT:
@@ -238,6 +258,7 @@ assay_source *assay_source_new(uv_loop_t *loop, const assay_connection *connecti
         return NULL;
     }
     assay_workers_init(&source->readers, ASSAY_MAX_FETCHES);
+    assay_errands_init(&source->errands);
     uv_async_init(loop, &source->start_ticking, on_start_ticking);
     uv_timer_init(loop, &source->tick);
     pthread_mutex_init(&source->lock, NULL);
@@ -255,6 +276,7 @@ void assay_source_stop(assay_source *source)
     pthread_mutex_unlock(&source->lock);
 
     end_waits(&waits, stopped());
+    assay_errands_stop_due(&source->errands, UINT64_MAX);
     uv_close((uv_handle_t *)&source->start_ticking, NULL);
     uv_close((uv_handle_t *)&source->tick, NULL);
     if (source->driver && source->driver->stop)
@@ -264,12 +286,14 @@ void assay_source_stop(assay_source *source)
 void assay_source_join(assay_source *source)
 {
     assay_workers_close(&source->readers);
+    assay_errands_join(&source->errands);
 }
 
 void assay_source_free(assay_source *source)
 {
     if (source->driver)
         source->driver->free(source->driver);
+    assay_errands_destroy(&source->errands);
     pthread_mutex_destroy(&source->lock);
     free(source);
 }

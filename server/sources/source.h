@@ -7,6 +7,7 @@
 
 #include "server/config/config.h"
 #include "server/sources/description.h"
+#include "server/sources/errands.h"
 
 #include <sys/queue.h>
 #include <uv.h>
@@ -36,7 +37,11 @@ assay_source *assay_source_new(uv_loop_t *loop, const assay_connection *connecti
  * is at hand. Otherwise returns NULL, and the wait's on_done runs, perhaps before this returns. */
 assay_description *assay_source_read(assay_source *source, assay_str resource, assay_wait *wait);
 
-/* On the loop's thread. Fails every wait, now and from now on, and lets go of the loop. */
+/* From any thread. As assay_errands_add, on the source's own threads. */
+bool assay_source_send(assay_source *source, assay_errand *errand, assay_error *error);
+
+/* On the loop's thread. Fails every wait and errand, now and from now on, and lets go of the loop.
+ */
 void assay_source_stop(assay_source *source);
 
 /* Once the loop has ended: waits for the source's threads. They run callers' code, which may read

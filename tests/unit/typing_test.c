@@ -106,17 +106,17 @@ START_TEST(duckdb_casts_every_value)
 {
     atomic_bool stop = false;
     assay_error error = {0};
-    assay_duckdb *db = assay_duckdb_open(&(assay_duckdb_options){.stop = &stop}, &error);
+    assay_engine *db = assay_duckdb_open(&(assay_duckdb_options){.stop = &stop}, &error);
     for (size_t row = 0; !error.code && row < ASSAY_COUNT_OF(columns); row++) {
         for (size_t i = 0; i < ASSAY_COUNT_OF(columns[row].cells); i++) {
             assay_str cell = assay_cell_trim(assay_str_of(columns[row].cells[i]));
             const char *sql = assay_format(arena, "SELECT nullif('%.*s', '')::%s::VARCHAR",
                                            ASSAY_STR_ARG(cell), column_of(row, false).native_type);
-            if (assay_duckdb_query(db, sql, &error))
-                assay_duckdb_next(db, &error);
+            if (assay_engine_query(db, sql, 1, &error))
+                assay_engine_next(db, &error);
         }
     }
-    assay_duckdb_close(db);
+    assay_engine_close(db);
     ck_assert_msg(!error.code, "%s", error.message);
 }
 END_TEST

@@ -2,6 +2,7 @@ catalog: catalog.yaml
 connections:
   shop:
     path: data/
+    preview: true
     declare:
       orders:
         amount: {canonical: net_eur}

@@ -1,5 +1,4 @@
 target_sources(assay_service PRIVATE
-    ../../engines/duckdb.c
     csv.c
     database.c
     files.c
@@ -9,6 +8,7 @@ target_sources(assay_service PRIVATE
     lines.c
     rows.c
     scan.c
+    tables.c
     typing.c)
 target_include_directories(assay_service SYSTEM PRIVATE "${ASSAY_DUCKDB_DIR}")
 target_link_libraries(assay_service PRIVATE ${CMAKE_DL_LIBS})

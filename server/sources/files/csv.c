@@ -1,4 +1,4 @@
-/* The columns of a CSV file: names from its header, and types from every cell below.
+/* The columns of a CSV file: names from its header, and types from every cell below. Then its rows.
  *
  * Messages give positions and not names, because a header with faults may be a row after all. */
 #include "core/base/map.h"
@@ -101,6 +101,7 @@ static bool read_rows(table *t)
         total_line = is_total(t) ? line : 0;
         if (!add_cells(t))
             return false;
+        t->scan->row_count++;
     }
     if (!t->scan->error.code && total_line)
         assay_scan_refuse(t->scan, total_line,
@@ -152,11 +153,36 @@ static bool give_columns(table *t)
     return true;
 }
 
+/* Where the header has a space after each separator, that space belongs to the separator. */
+static assay_str value_of(const table *t, size_t index)
+{
+    assay_str text = assay_rows_text(&t->rows, index);
+    if (t->rows.cells.items[index].is_quoted)
+        return text;
+    if (t->header.is_prose && index)
+        assay_str_take(&text, ' ');
+    return assay_cell_trim(text).len ? text : (assay_str){0};
+}
+
+static bool next_row(void *reader)
+{
+    table *t = reader;
+    if (!assay_rows_next(&t->rows) || !check_shape(t))
+        return false;
+    for (size_t i = 0, count = 0; i < t->columns.count && count < t->scan->schema->count; i++)
+        if (t->columns.items[i].name.len)
+            t->scan->row[count++] = value_of(t, i);
+    return true;
+}
+
 static void read_separated(assay_scan *scan, char usual)
 {
-    table t = {.scan = scan, .rows.lines.scan = scan};
-    if (assay_layout_find_header(&t.rows, usual) && read_header(&t) && read_rows(&t))
-        give_columns(&t);
+    table *t = scan->reader = ASSAY_NEW(scan->arena, table);
+    *t = (table){.scan = scan, .rows.lines.scan = scan};
+    scan->next_row = next_row;
+    if (assay_layout_find_header(&t->rows, usual) && read_header(t) && !scan->schema &&
+        read_rows(t))
+        give_columns(t);
 }
 
 void assay_read_csv(assay_scan *scan)

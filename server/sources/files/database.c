@@ -51,7 +51,7 @@ static const char list_sql[] =
 typedef struct {
     assay_listing *listing;
     assay_resource file;
-    assay_duckdb *db;
+    assay_engine *db;
 } catalog;
 
 static assay_type type_of(assay_str native)
@@ -87,17 +87,17 @@ static void blame(assay_arena *arena, assay_error *error, const char *label, con
 static void describe(assay_scan *scan, const char *from, bool has_constraints)
 {
     const char *sql = assay_format(scan->arena, "DESCRIBE %s", from);
-    assay_duckdb *db = scan->db;
-    if (!assay_duckdb_query(db, sql, &scan->error))
+    assay_engine *db = scan->db;
+    if (!assay_engine_query(db, sql, 4, &scan->error))
         return;
-    while (assay_duckdb_next(db, &scan->error)) {
-        assay_str native = assay_copy(scan->arena, assay_duckdb_text(db, 1));
+    while (assay_engine_next(db, &scan->error)) {
+        assay_str native = assay_copy(scan->arena, db->rows.row[1]);
         assay_column column = {
-            .name = assay_copy(scan->arena, assay_duckdb_text(db, 0)),
+            .name = assay_copy(scan->arena, db->rows.row[0]),
             .type = type_of(native),
             .native_type = native.ptr,
-            .is_nullable = !has_constraints || !assay_str_is(assay_duckdb_text(db, 2), "NO"),
-            .is_primary_key = has_constraints && assay_str_is(assay_duckdb_text(db, 3), "PRI"),
+            .is_nullable = !has_constraints || !assay_str_is(db->rows.row[2], "NO"),
+            .is_primary_key = has_constraints && assay_str_is(db->rows.row[3], "PRI"),
         };
         ASSAY_PUSH(scan->arena, scan->columns, column);
     }
@@ -159,14 +159,14 @@ static void add_relation(catalog *c)
     assay_arena *arena = c->listing->arena;
     const char *parts[3], *sql[3]; /* Database, schema and name. */
     for (size_t i = 0; i < ASSAY_COUNT_OF(parts); i++) {
-        parts[i] = assay_copy(arena, assay_duckdb_text(c->db, i)).ptr;
+        parts[i] = assay_copy(arena, c->db->rows.row[i]).ptr;
         sql[i] = assay_duckdb_quote(arena, parts[i], '"');
     }
     assay_resource relation = c->file;
     relation.is_in_main = strcmp(parts[1], "main") == 0;
     relation.name = assay_str_of(
         relation.is_in_main ? parts[2] : assay_format(arena, "%s.%s", parts[1], parts[2]));
-    relation.read = assay_duckdb_text(c->db, 3).ptr ? assay_read_table : read_view;
+    relation.read = c->db->rows.row[3].ptr ? assay_read_table : read_view;
     relation.table = assay_format(arena, "%s.%s.%s", sql[0], sql[1], sql[2]);
     relation.label = assay_format(arena, "%s.%s in %s", assay_quote(arena, assay_str_of(parts[1])),
                                   assay_quote(arena, assay_str_of(parts[2])), c->file.label);
@@ -176,8 +176,8 @@ static void add_relation(catalog *c)
 static void add_relations(void *context)
 {
     catalog *c = context;
-    if (assay_duckdb_query(c->db, list_sql, &c->listing->error))
-        while (assay_duckdb_next(c->db, &c->listing->error))
+    if (assay_engine_query(c->db, list_sql, 4, &c->listing->error))
+        while (assay_engine_next(c->db, &c->listing->error))
             add_relation(c);
 }
 
@@ -193,7 +193,7 @@ void assay_list_database(assay_listing *listing, const char *path, const char *r
     c.db = assay_duckdb_open(&(assay_duckdb_options){.database = real_path, .stop = listing->stop},
                              &listing->error);
     assay_status status = c.db ? assay_arena_try(arena, add_relations, &c) : ASSAY_OK;
-    assay_duckdb_close(c.db);
+    assay_engine_close(c.db);
     if (status != ASSAY_OK)
         assay_arena_fail(arena);
     blame(arena, &listing->error, c.file.label, real_path);

@@ -1,4 +1,5 @@
-/* The columns of a JSON lines file: every key of its objects, in order of first appearance.
+/* The columns of a JSON lines file: every key of its objects, in order of first appearance. Then
+ * its rows.
  *
  * yajl does the parsing, because DuckDB's reader turns 1.50 into a double and loses its scale. */
 #include "core/base/map.h"
@@ -11,18 +12,22 @@
 typedef struct {
     assay_str name;
     assay_typing typing;
-    size_t last_line; /* That had this key. */
+    size_t last_line;                             /* That had this key. */
+    size_t value_line, value_start, value_length; /* Of its last value that was not null. */
 } column;
 
 typedef struct {
     assay_scan *scan;
     assay_lines lines;
-    yajl_handle parser;
     assay_map by_name;
     ASSAY_VEC(column *) columns;
     column *current;
     size_t depth;
     size_t last_line; /* That started an object. */
+
+    /* Only when rows are read. */
+    assay_buf values;    /* Of the line, end to end. */
+    size_t nested_start; /* Of the object or array that is being read, in the line. */
 } reader;
 
 static bool refuse(reader *r, const char *cause)
@@ -36,45 +41,61 @@ static int is_in_object(reader *r)
     return r->depth > 0 || refuse(r, "expected one JSON object on each line");
 }
 
+static void keep(reader *r, assay_str value)
+{
+    column *c = r->current;
+    c->value_line = r->lines.number;
+    c->value_start = r->values.count;
+    c->value_length = value.len;
+    assay_buf_add(&r->values, value);
+}
+
+static int on_scalar(reader *r, assay_str text, void (*add_type)(assay_typing *, assay_str))
+{
+    if (r->depth == 1 && r->scan->schema)
+        keep(r, text);
+    else if (r->depth == 1)
+        add_type(&r->current->typing, text);
+    return is_in_object(r);
+}
+
 static int on_null(void *context)
 {
     return is_in_object(context);
 }
 
-static int on_kind(reader *r, assay_kind kind)
+static int on_nested(reader *r, assay_kind kind)
 {
-    if (r->depth == 1)
+    if (r->depth == 1) {
         assay_typing_add_kind(&r->current->typing, kind);
+        r->nested_start = yajl_get_bytes_consumed(r->scan->parser) - 1;
+    }
     return is_in_object(r);
 }
 
 static int on_boolean(void *context, int value)
 {
-    (void)value;
-    return on_kind(context, ASSAY_BOOL);
+    return on_scalar(context, assay_str_of(value ? "true" : "false"), assay_typing_add_cell);
 }
 
 static int on_number(void *context, const char *text, size_t length)
 {
-    reader *r = context;
-    if (r->depth == 1)
-        assay_typing_add_cell(&r->current->typing, (assay_str){text, length});
-    return is_in_object(r);
+    return on_scalar(context, (assay_str){text, length}, assay_typing_add_cell);
 }
 
 static int on_string(void *context, const unsigned char *text, size_t length)
 {
     reader *r = context;
-    if (r->depth == 1)
-        assay_typing_add_text(&r->current->typing, (assay_str){(const char *)text, length});
-    return is_in_object(r);
+    assay_str value = {(const char *)text, length};
+    return assay_utf8_is_valid(value) ? on_scalar(r, value, assay_typing_add_text)
+                                      : refuse(r, "a string has an escape for half a character");
 }
 
 static int on_object(void *context)
 {
     reader *r = context;
     bool starts_line = r->last_line != r->lines.number;
-    int ok = starts_line || on_kind(r, ASSAY_JSON);
+    int ok = starts_line || on_nested(r, ASSAY_JSON);
     r->last_line = r->lines.number;
     r->depth++;
     return ok;
@@ -83,7 +104,7 @@ static int on_object(void *context)
 static int on_array(void *context)
 {
     reader *r = context;
-    int ok = on_kind(r, ASSAY_ARRAY);
+    int ok = on_nested(r, ASSAY_ARRAY);
     r->depth++;
     return ok;
 }
@@ -91,7 +112,9 @@ static int on_array(void *context)
 static int on_end(void *context)
 {
     reader *r = context;
-    r->depth--;
+    if (--r->depth == 1 && r->scan->schema)
+        keep(r, (assay_str){r->lines.text.ptr + r->nested_start,
+                            yajl_get_bytes_consumed(r->scan->parser) - r->nested_start});
     return true;
 }
 
@@ -136,18 +159,18 @@ static int on_key(void *context, const unsigned char *text, size_t length)
 
 static bool feed(reader *r, assay_str text)
 {
-    return yajl_parse(r->parser, (const unsigned char *)text.ptr, text.len) == yajl_status_ok;
+    return yajl_parse(r->scan->parser, (const unsigned char *)text.ptr, text.len) == yajl_status_ok;
 }
 
 /* Says where and why, and quotes nothing. */
 static bool refuse_syntax(reader *r)
 {
-    unsigned char *words = yajl_get_error(r->parser, 0, NULL, 0);
+    unsigned char *words = yajl_get_error(r->scan->parser, 0, NULL, 0);
     const char *cause = words ? (const char *)words : "";
     assay_scan_refuse(r->scan, r->lines.number, "the JSON is not valid near byte %zu (%.*s)",
-                      ASSAY_MAX(yajl_get_bytes_consumed(r->parser), 1), (int)strcspn(cause, ".\n"),
-                      cause);
-    yajl_free_error(r->parser, words);
+                      ASSAY_MAX(yajl_get_bytes_consumed(r->scan->parser), 1),
+                      (int)strcspn(cause, ".\n"), cause);
+    yajl_free_error(r->scan->parser, words);
     return false;
 }
 
@@ -162,11 +185,41 @@ static bool parse_line(reader *r)
            refuse(r, "the JSON is cut short; expected one whole object on each line");
 }
 
-static void parse_lines(void *context)
+/* Goes past blank lines. */
+static bool next_object(reader *r)
+{
+    while (assay_lines_next(&r->lines) && parse_line(r))
+        if (r->last_line == r->lines.number)
+            return true;
+    return false;
+}
+
+static bool next_row(void *context)
 {
     reader *r = context;
-    while (assay_lines_next(&r->lines) && parse_line(r))
-        continue;
+    r->values.count = 0;
+    if (!next_object(r))
+        return false;
+    const char *values = assay_buf_str(&r->values).ptr;
+    for (size_t i = 0; i < r->scan->schema->count; i++) {
+        const column *c = r->columns.items[i];
+        r->scan->row[i] = c->value_line == r->lines.number
+                              ? (assay_str){values + c->value_start, c->value_length}
+                              : (assay_str){0};
+    }
+    return true;
+}
+
+static void give_columns(reader *r)
+{
+    assay_scan *scan = r->scan;
+    while (next_object(r))
+        scan->row_count++;
+    if (!scan->error.code && !r->columns.count)
+        assay_scan_refuse(scan, 0, "the file is empty or has no keys, so it has no columns");
+    ASSAY_EACH (c, r->columns)
+        ASSAY_PUSH(scan->arena, scan->columns,
+                   assay_typing_column(scan->arena, &(*c)->typing, (*c)->name));
 }
 
 void assay_read_jsonl(assay_scan *scan)
@@ -182,17 +235,14 @@ void assay_read_jsonl(assay_scan *scan)
         .yajl_start_array = on_array,
         .yajl_end_array = on_end,
     };
-    reader r = {.scan = scan, .lines.scan = scan};
-    r.parser = yajl_alloc(&callbacks, NULL, &r);
-    yajl_config(r.parser, yajl_allow_multiple_values, 1);
-    assay_status status = assay_arena_try(scan->arena, parse_lines, &r);
-    yajl_free(r.parser);
-    if (status != ASSAY_OK)
-        assay_arena_fail(scan->arena);
-
-    if (!scan->error.code && !r.columns.count)
-        assay_scan_refuse(scan, 0, "the file is empty or has no keys, so it has no columns");
-    ASSAY_EACH (c, r.columns)
-        ASSAY_PUSH(scan->arena, scan->columns,
-                   assay_typing_column(scan->arena, &(*c)->typing, (*c)->name));
+    reader *r = scan->reader = ASSAY_NEW(scan->arena, reader);
+    *r = (reader){.scan = scan, .lines.scan = scan, .values.arena = scan->arena};
+    scan->next_row = next_row;
+    scan->parser = yajl_alloc(&callbacks, NULL, r);
+    yajl_config(scan->parser, yajl_allow_multiple_values, 1);
+    if (scan->schema)
+        ASSAY_EACH (known, *scan->schema)
+            add_column(r, known->name);
+    else
+        give_columns(r);
 }

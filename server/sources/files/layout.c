@@ -77,7 +77,7 @@ static size_t doubtful_line(const head *h)
 
 static bool has_value(const assay_rows *rows)
 {
-    for (size_t i = 0; i < rows->ends.count; i++) {
+    for (size_t i = 0; i < rows->cells.count; i++) {
         assay_typing typing = {0};
         assay_typing_add_cell(&typing, assay_rows_cell(rows, i));
         if (!assay_typing_is_text(&typing))

@@ -64,7 +64,9 @@ bool assay_lines_next(assay_lines *lines)
     if (line.len < left && *end == '\0')
         return assay_scan_refuse(scan, lines->number,
                                  "there is a NUL byte, so this is not UTF-8 text");
-    lines->next += line.len + (line.len < left) + (end[0] == '\r' && end[1] == '\n');
+    bool is_crlf = end[0] == '\r' && end[1] == '\n';
+    lines->end = is_crlf ? "\r\n" : end[0] == '\r' ? "\r" : "\n";
+    lines->next += line.len + (line.len < left) + is_crlf;
     lines->text = assay_str_from(line, lines->number == 1 ? assay_utf8_bom_length(line) : 0);
     return true;
 }

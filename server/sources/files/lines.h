@@ -7,8 +7,9 @@
 
 typedef struct {
     assay_scan *scan;
-    assay_str text; /* The current line, without its end or a byte-order mark. */
-    size_t number;  /* Of the current line, from 1. */
+    assay_str text;  /* The current line, without its end or a byte-order mark. */
+    const char *end; /* What ended it. */
+    size_t number;   /* Of the current line, from 1. */
 
     assay_buf window; /* Part of the file, followed by a NUL. */
     size_t next;      /* Where the next line starts, in the window. */

@@ -39,26 +39,28 @@ static bool take_quoted(assay_rows *rows, assay_str *rest)
         } else if (rows->text.count > ASSAY_MAX_ROW_BYTES) {
             return assay_scan_refuse(scan, line, "a quote opens and is not closed within %d MiB",
                                      ASSAY_MAX_ROW_BYTES >> 20);
-        } else if (assay_lines_next(&rows->lines)) {
-            assay_buf_add_char(&rows->text, '\n');
-            *rest = rows->lines.text;
         } else {
-            return !scan->error.code &&
-                   assay_scan_refuse(scan, line, "a quote opens and is not closed");
+            assay_buf_add_text(&rows->text, rows->lines.end);
+            if (!assay_lines_next(&rows->lines))
+                return !scan->error.code &&
+                       assay_scan_refuse(scan, line, "a quote opens and is not closed");
+            *rest = rows->lines.text;
         }
     }
 }
 
 /* Takes one field, and stops at the separator after it or the end of the row. */
-static bool take_field(assay_rows *rows, assay_str *rest)
+static bool take_field(assay_rows *rows, assay_str *rest, bool *is_quoted)
 {
     assay_scan *scan = rows->lines.scan;
     assay_row *row = &rows->row;
     size_t spaces = take_spaces(rest), line = rows->lines.number;
     row->fields++;
     row->is_prose = row->fields > 1 && spaces > 0 && (row->fields == 2 || row->is_prose);
-    if (!rest->len || rest->ptr[0] != '"') {
-        assay_buf_add(&rows->text, take_until(rest, rows->separator));
+    *is_quoted = rest->len && rest->ptr[0] == '"';
+    if (!*is_quoted) {
+        assay_str text = take_until(rest, rows->separator);
+        assay_buf_add(&rows->text, (assay_str){text.ptr - spaces, spaces + text.len});
         return true;
     }
     if (spaces > 1) /* DuckDB would take the quote for text. */
@@ -76,21 +78,21 @@ static bool take_field(assay_rows *rows, assay_str *rest)
 
 static assay_str text_between(const assay_rows *rows, size_t start, size_t end)
 {
-    return start < end ? assay_cell_trim((assay_str){rows->text.items + start, end - start})
-                       : ASSAY_STR("");
+    return start < end ? (assay_str){rows->text.items + start, end - start} : ASSAY_STR("");
 }
 
 static bool take_row(assay_rows *rows)
 {
     assay_row *row = &rows->row;
-    rows->text.count = rows->ends.count = 0;
+    rows->text.count = rows->cells.count = 0;
     for (assay_str rest = rows->lines.text;; rest = assay_str_from(rest, 1)) {
         size_t start = rows->text.count;
-        if (!take_field(rows, &rest))
+        bool is_quoted;
+        if (!take_field(rows, &rest, &is_quoted))
             return false;
-        if (rows->ends.count < ASSAY_MAX_FILE_COLUMNS)
-            ASSAY_PUSH(rows->text.arena, rows->ends, rows->text.count);
-        if (text_between(rows, start, rows->text.count).len) {
+        if (rows->cells.count < ASSAY_MAX_FILE_COLUMNS)
+            ASSAY_PUSH(rows->text.arena, rows->cells, (assay_cell){rows->text.count, is_quoted});
+        if (assay_cell_trim(text_between(rows, start, rows->text.count)).len) {
             row->filled++;
             row->last_filled = row->fields;
         }
@@ -118,7 +120,13 @@ bool assay_rows_next(assay_rows *rows)
     return false;
 }
 
+assay_str assay_rows_text(const assay_rows *rows, size_t index)
+{
+    const assay_cell *cell = &rows->cells.items[index];
+    return text_between(rows, index ? cell[-1].end : 0, cell->end);
+}
+
 assay_str assay_rows_cell(const assay_rows *rows, size_t index)
 {
-    return text_between(rows, index ? rows->ends.items[index - 1] : 0, rows->ends.items[index]);
+    return assay_cell_trim(assay_rows_text(rows, index));
 }

@@ -5,6 +5,11 @@
 
 #include "server/sources/files/lines.h"
 
+typedef struct {
+    size_t end; /* In the text of its row. */
+    bool is_quoted;
+} assay_cell;
+
 /* The shape of a row, which may span lines. */
 typedef struct {
     size_t line;
@@ -20,8 +25,8 @@ typedef struct {
     char separator;
     assay_row row;
 
-    assay_buf text;         /* The row's cells, end to end. */
-    ASSAY_VEC(size_t) ends; /* Of its first ASSAY_MAX_FILE_COLUMNS cells, in the text. */
+    assay_buf text;              /* The row's cells, end to end. */
+    ASSAY_VEC(assay_cell) cells; /* Its first ASSAY_MAX_FILE_COLUMNS. */
 } assay_rows;
 
 /* Goes to before the first row. */
@@ -30,8 +35,11 @@ void assay_rows_rewind(assay_rows *rows, char separator);
 /* Skips blank rows. False after the last row, and on failure, which the scan holds. */
 bool assay_rows_next(assay_rows *rows);
 
-/* Unquoted and trimmed, and valid until the next row. `index` is less than `ends.count`. */
+/* Unquoted and trimmed, and valid until the next row. `index` is less than `cells.count`. */
 assay_str assay_rows_cell(const assay_rows *rows, size_t index);
+
+/* The same, but not trimmed. */
+assay_str assay_rows_text(const assay_rows *rows, size_t index);
 
 /* Whether a row has a field for every name, and no value beyond them. */
 static inline bool assay_row_fits(const assay_row *row, const assay_row *header)

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <yajl/yajl_parse.h>
 
 bool assay_scan_refuse(assay_scan *scan, size_t line, const char *format, ...)
 {
@@ -22,15 +23,21 @@ bool assay_scan_refuse(assay_scan *scan, size_t line, const char *format, ...)
     return assay_fail(&scan->error, cause.code, "%s: %s", label, cause.message);
 }
 
+bool assay_scan_fail_as_changed(assay_scan *scan)
+{
+    return assay_fail(&scan->error, ASSAY_E_UNAVAILABLE, "%s changed while it was read",
+                      scan->resource->label);
+}
+
 /* O_NONBLOCK, in case a pipe has taken the file's place since it was listed. */
 static bool open_file(assay_scan *scan)
 {
-    struct stat file;
+    struct stat *file = &scan->stamp.stat;
     scan->fd = open(scan->resource->path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    if (scan->fd < 0 || fstat(scan->fd, &file) != 0)
+    if (scan->fd < 0 || fstat(scan->fd, file) != 0)
         return assay_fail(&scan->error, ASSAY_E_UNAVAILABLE, "%s cannot be opened: %s",
                           scan->resource->label, strerror(errno));
-    return S_ISREG(file.st_mode) || assay_scan_refuse(scan, 0, "not a regular file");
+    return S_ISREG(file->st_mode) || assay_scan_refuse(scan, 0, "not a regular file");
 }
 
 static void run_reader(void *context)
@@ -38,6 +45,39 @@ static void run_reader(void *context)
     assay_scan *scan = context;
     if (scan->resource->table || open_file(scan))
         scan->resource->read(scan);
+}
+
+bool assay_scan_begin(assay_scan *scan)
+{
+    scan->fd = -1;
+    scan->arena = assay_arena_new(ASSAY_MAX_MEMORY);
+    if (!scan->arena || assay_arena_try(scan->arena, run_reader, scan) != ASSAY_OK)
+        assay_fail_memory(&scan->error);
+    return !scan->error.code;
+}
+
+void assay_scan_end(assay_scan *scan)
+{
+    assay_engine_close(scan->db);
+    if (scan->parser)
+        yajl_free(scan->parser);
+    if (scan->fd >= 0)
+        close(scan->fd);
+    assay_arena_free(scan->arena);
+}
+
+static const assay_provenance *provenance_of(assay_arena *arena, const assay_scan *scan)
+{
+    const assay_resource *resource = scan->resource;
+    assay_provenance *file = ASSAY_NEW(arena, assay_provenance);
+    *file = (assay_provenance){
+        {.read = resource->read,
+         .path = assay_format(arena, "%s", resource->path),
+         .label = assay_format(arena, "%s", resource->label),
+         .table = resource->table ? assay_format(arena, "%s", resource->table) : NULL},
+        scan->stamp,
+        scan->row_count};
+    return file;
 }
 
 static void copy_outcome(assay_description *description, void *context)
@@ -50,19 +90,16 @@ static void copy_outcome(assay_description *description, void *context)
         description, (assay_schema){.items = scan->columns.items, .count = scan->columns.count});
     description->schema.engine = assay_dialect_names[ASSAY_DUCKDB];
     description->schema.is_file = !scan->resource->table;
+    description->file = provenance_of(description->arena, scan);
     if (scan->resource->is_in_main)
         assay_description_qualify(description, ASSAY_STR("main"), scan->resource->name);
 }
 
 assay_description *assay_scan_resource(const assay_resource *resource, const atomic_bool *stop)
 {
-    assay_scan scan = {resource, stop, assay_arena_new(ASSAY_MAX_MEMORY), .fd = -1};
-    if (!scan.arena || assay_arena_try(scan.arena, run_reader, &scan) != ASSAY_OK)
-        assay_fail_memory(&scan.error);
-    assay_duckdb_close(scan.db);
-    if (scan.fd >= 0)
-        close(scan.fd);
+    assay_scan scan = {.resource = resource, .stop = stop};
+    assay_scan_begin(&scan);
     assay_description *description = assay_description_new(copy_outcome, &scan);
-    assay_arena_free(scan.arena);
+    assay_scan_end(&scan);
     return description;
 }

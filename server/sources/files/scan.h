@@ -2,6 +2,7 @@
 #ifndef ASSAY_SCAN_H
 #define ASSAY_SCAN_H
 
+#include "server/base/file.h"
 #include "server/engines/duckdb.h"
 #include "server/sources/description.h"
 
@@ -13,7 +14,8 @@ enum {
 
 typedef struct assay_scan assay_scan;
 
-/* Fills in the scan's columns or its error. It runs under a try of the scan's arena. */
+/* Fills in the scan's columns or its error, or else sets `next_row` if the scan has a `schema`. It
+ * runs under a try of the scan's arena. */
 typedef void assay_reader(assay_scan *scan);
 
 /* Where a resource's columns come from. */
@@ -26,21 +28,46 @@ typedef struct {
     bool is_in_main;   /* In the default schema, so it answers to main.NAME too. */
 } assay_resource;
 
-/* Owns the arena, descriptor and instance, so a reader may leave at any point. */
+/* Owns the arena, descriptor, instance and parser, so a reader may leave at any point. */
 struct assay_scan {
     const assay_resource *resource;
     const atomic_bool *stop;
     assay_arena *arena;
-    int fd;           /* Of a regular file. A database is opened by DuckDB alone. */
-    assay_duckdb *db; /* If the reader opened one. */
+    int fd;                       /* Of a regular file. A database is opened by DuckDB alone. */
+    assay_stamp stamp;            /* Of that file, when it was opened. */
+    assay_engine *db;             /* If the reader opened one. */
+    struct yajl_handle_t *parser; /* Likewise. */
     ASSAY_VEC(assay_column) columns;
+    uint64_t row_count; /* Of CSV or JSON lines. */
     assay_error error;
+
+    /* For reading the cells of CSV or JSON lines, whose columns an earlier scan found. `next_row`
+     * fills `row`, under a try, and is false after the last row and on failure. */
+    const assay_schema *schema;
+    assay_str *row;
+    bool (*next_row)(void *reader);
+    void *reader;
 };
+
+/* What a description keeps, so that the rows can be read as its columns were. */
+typedef struct assay_provenance {
+    assay_resource resource;
+    assay_stamp stamp;
+    uint64_t row_count;
+} assay_provenance;
 
 assay_reader assay_read_csv, assay_read_tsv, assay_read_jsonl, assay_read_parquet, assay_read_table;
 
 /* Blocks, or fails as canceled once `stop` is set. The caller owns one reference. */
 assay_description *assay_scan_resource(const assay_resource *resource, const atomic_bool *stop);
+
+/* Opens the file of a scan that has a resource and a flag, and runs its reader. End it even if this
+ * fails. */
+bool assay_scan_begin(assay_scan *scan);
+void assay_scan_end(assay_scan *scan);
+
+/* Fails as unavailable, because the file is no longer the one that gave the schema. */
+bool assay_scan_fail_as_changed(assay_scan *scan);
 
 /* Fails with failed_precondition, at a line of the file, or at none if `line` is 0. Rows are
  * private: the message must not quote one. */

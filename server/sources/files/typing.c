@@ -8,7 +8,8 @@
 
 enum {
     INT64_DIGITS = 19,
-    PHONE_DIGITS = 7, /* After a plus sign, so many are a telephone number. */
+    MIN_WHOLE_DIGITS = 10, /* Room for a conversion or a rounding that keeps the type. */
+    PHONE_DIGITS = 7,      /* After a plus sign, so many are a telephone number. */
 };
 
 /* A column has the first type that holds every kind of value in it. */
@@ -126,8 +127,7 @@ static assay_type type_of(const assay_typing *typing)
     assay_kind kind = types[type_index(typing)].kind;
     if (kind != ASSAY_DECIMAL)
         return assay_type_of(kind);
-    /* A digit before the point where there is room, or DuckDB would write 0.5 as .5. */
-    size_t precision = ASSAY_MAX(typing->whole_digits, 1) + typing->fraction_digits;
+    size_t precision = ASSAY_MAX(typing->whole_digits, MIN_WHOLE_DIGITS) + typing->fraction_digits;
     return assay_type_decimal((int64_t)ASSAY_MIN(precision, ASSAY_MAX_PRECISION),
                               (int64_t)typing->fraction_digits);
 }

@@ -1,0 +1,83 @@
+/* Rows as Parquet: DuckDB is fed their text, gives each column its type back and writes the file.
+ */
+#include "client/cli/sheet.h"
+
+#include "core/sql/sql.h"
+#include "server/engines/duckdb.h"
+
+typedef struct {
+    assay_feed feed;
+    assay_stream stream;
+    assay_sheet *sheet;
+} relay;
+
+static bool relay_next(assay_stream *stream, assay_error *error)
+{
+    assay_sheet *sheet = ASSAY_CONTAINER_OF(stream, relay, stream)->sheet;
+    bool has_row = assay_sheet_next(sheet);
+    stream->row = sheet->rows->row;
+    if (!has_row)
+        *error = *sheet->error;
+    return has_row;
+}
+
+static void relay_close(assay_stream *stream)
+{
+    (void)stream;
+}
+
+static assay_stream *relay_open(assay_feed *feed, assay_error *error)
+{
+    (void)error;
+    return &ASSAY_CONTAINER_OF(feed, relay, feed)->stream;
+}
+
+/* Parquet's decimals have a fixed scale, and DuckDB would put a float in place of a wider one. */
+bool assay_parquet_holds(assay_type type)
+{
+    return type.kind != ASSAY_DECIMAL || type.precision;
+}
+
+static const char *typed(assay_arena *arena, size_t index, assay_type type)
+{
+    if (type.kind == ASSAY_BYTES)
+        return assay_format(arena, "unhex(c%zu)", index);
+    if (type.kind == ASSAY_ARRAY)
+        type = assay_type_of(ASSAY_JSON);
+    else if (!assay_parquet_holds(type))
+        type = assay_type_of(ASSAY_STRING);
+    return assay_format(arena, "CAST(c%zu AS %s)", index,
+                        assay_sql_type(arena, ASSAY_DUCKDB, type));
+}
+
+void assay_sheet_write_parquet(assay_sheet *sheet, const char *path, const atomic_bool *stop,
+                               assay_engine **writer)
+{
+    assay_arena *arena = sheet->arena;
+    size_t count = sheet->output->columns.count;
+    assay_buf sql = {.arena = arena};
+    for (size_t i = 0; i < count; i++) {
+        const assay_plan_column *column = sheet->output->columns.items[i];
+        assay_buf_printf(&sql, "%s%s AS %s", i ? ", " : "SELECT ", typed(arena, i, column->type),
+                         assay_sql_name(arena, column->name));
+    }
+    assay_buf_add_text(&sql, " FROM feed_0()");
+
+    relay *r = ASSAY_NEW(arena, relay);
+    *r = (relay){{relay_open, count, 0}, {relay_next, relay_close, NULL}, sheet};
+    assay_duckdb_options options = {
+        .setup =
+            assay_format(arena, "SET allowed_paths = [%s]", assay_duckdb_quote(arena, path, '\'')),
+        .stop = stop,
+        .feeds = {&r->feed},
+        .feed_count = 1,
+        .is_for_rows = true,
+    };
+    assay_error error = {0};
+    *writer = assay_duckdb_open(&options, &error);
+    if (*writer)
+        assay_duckdb_save_parquet(*writer, arena, assay_buf_str(&sql).ptr, path, &(uint64_t){0},
+                                  &error);
+    if (error.code && !sheet->error->code) /* Not a failed_precondition: the query is sound. */
+        assay_fail(sheet->error, ASSAY_E_INTERNAL, "cannot write Parquet: %s", error.message);
+}

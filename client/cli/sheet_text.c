@@ -1,0 +1,155 @@
+/* Rows as CSV and as JSON lines. This runs for every value, so it only copies where it can. */
+#include "client/cli/sheet.h"
+
+enum {
+    FLUSH_BYTES = 64 << 10
+};
+
+/* False once the file has failed. */
+static bool flush(const assay_sheet *sheet, assay_buf *out, size_t at_least)
+{
+    size_t count = out->count;
+    if (count < at_least)
+        return true;
+    out->count = 0;
+    return fwrite_unlocked(out->items, 1, count, sheet->file) == count;
+}
+
+/* A sign before only digits and points is a number or a telephone's, and computes nothing. */
+static bool is_signed_number(assay_str text)
+{
+    if (!assay_str_take(&text, '+') && !assay_str_take(&text, '-'))
+        return false;
+    do
+        assay_str_take_digits(&text);
+    while (assay_str_take(&text, '.') || assay_str_take(&text, ','));
+    if (assay_str_take(&text, 'e') || assay_str_take(&text, 'E')) {
+        /* Without a digit before it, the letter would name a spreadsheet's column. */
+        if (!assay_ascii_is_digit(text.ptr[-2]))
+            return false;
+        if (!assay_str_take(&text, '+'))
+            assay_str_take(&text, '-');
+        return assay_str_take_digits(&text).len && !text.len;
+    }
+    return !text.len;
+}
+
+/* Some spreadsheets trim a cell before they look at it. */
+static bool is_formula(assay_str text)
+{
+    text = assay_str_trim(text);
+    bool has_sign = text.len && (*text.ptr == '+' || *text.ptr == '-');
+    return has_sign ? !is_signed_number(text) : text.len && (*text.ptr == '=' || *text.ptr == '@');
+}
+
+/* Where a spreadsheet takes another separator, an unquoted one could start a cell with a formula.
+ */
+static bool needs_quotes(assay_str text)
+{
+    static const bool is_special[256] = {
+        [','] = true, [';'] = true, ['\t'] = true, ['"'] = true, ['\r'] = true, ['\n'] = true};
+    bool found = !text.len || text.ptr[0] == ' ' || text.ptr[text.len - 1] == ' ';
+    for (size_t i = 0; i < text.len; i++)
+        found |= is_special[(unsigned char)text.ptr[i]];
+    return found;
+}
+
+static void add_csv_text(assay_buf *out, assay_str text)
+{
+    bool is_quoted = needs_quotes(text);
+    if (is_quoted)
+        assay_buf_add_char(out, '"');
+    if (is_formula(text))
+        assay_buf_add_char(out, '\'');
+    for (const char *quote; is_quoted && (quote = memchr(text.ptr, '"', text.len));) {
+        size_t length = (size_t)(quote - text.ptr) + 1;
+        assay_buf_add(out, (assay_str){text.ptr, length});
+        assay_buf_add_char(out, '"');
+        text = assay_str_from(text, length);
+    }
+    assay_buf_add(out, text);
+    if (is_quoted)
+        assay_buf_add_char(out, '"');
+}
+
+void assay_sheet_write_csv(assay_sheet *sheet)
+{
+    const assay_kinds free_text = ASSAY_ONLY(ASSAY_STRING) | ASSAY_ONLY(ASSAY_BYTES) |
+                                  ASSAY_ONLY(ASSAY_JSON) | ASSAY_ONLY(ASSAY_ARRAY);
+    const assay_plan_column *const *columns = sheet->output->columns.items;
+    size_t count = sheet->output->columns.count;
+    assay_buf out = {.arena = sheet->arena};
+    for (size_t i = 0; i < count; i++) {
+        add_csv_text(&out, columns[i]->name);
+        assay_buf_add_char(&out, i + 1 < count ? ',' : '\n');
+    }
+    while (flush(sheet, &out, FLUSH_BYTES) && assay_sheet_next(sheet)) {
+        for (size_t i = 0; i < count; i++) {
+            assay_str value = sheet->rows->row[i];
+            if (value.ptr && assay_kinds_have(free_text, columns[i]->type.kind))
+                add_csv_text(&out, value);
+            else
+                assay_buf_add(&out, value);
+            assay_buf_add_char(&out, i + 1 < count ? ',' : '\n');
+        }
+    }
+    flush(sheet, &out, 1);
+}
+
+static void add_json_string(assay_buf *out, assay_str text)
+{
+    static const char letters[] = {['\b'] = 'b', ['\f'] = 'f', ['\n'] = 'n', ['\r'] = 'r',
+                                   ['\t'] = 't', ['"'] = '"',  ['\\'] = '\\'};
+    size_t start = 0;
+    assay_buf_add_char(out, '"');
+    for (size_t i = 0; i < text.len; i++) {
+        unsigned char c = (unsigned char)text.ptr[i];
+        if (c >= ' ' && c != '"' && c != '\\')
+            continue;
+        assay_buf_add(out, (assay_str){text.ptr + start, i - start});
+        if (letters[c])
+            assay_buf_add(out, (assay_str){(const char[]){'\\', letters[c]}, 2});
+        else
+            assay_buf_printf(out, "\\u%04x", c);
+        start = i + 1;
+    }
+    assay_buf_add(out, assay_str_from(text, start));
+    assay_buf_add_char(out, '"');
+}
+
+/* JSON has no number for NaN or an infinity. */
+static bool is_json_already(assay_kind kind, assay_str text)
+{
+    if (assay_kinds_have(ASSAY_NUMBERS, kind))
+        return text.len && assay_ascii_is_digit(text.ptr[text.len - 1]);
+    return kind == ASSAY_BOOL || kind == ASSAY_JSON || kind == ASSAY_ARRAY;
+}
+
+void assay_sheet_write_jsonl(assay_sheet *sheet)
+{
+    const assay_plan_column *const *columns = sheet->output->columns.items;
+    size_t count = sheet->output->columns.count;
+    assay_str *keys = ASSAY_NEW_ARRAY(sheet->arena, assay_str, count);
+    for (size_t i = 0; i < count; i++) {
+        assay_buf key = {.arena = sheet->arena};
+        assay_buf_add_char(&key, i ? ',' : '{');
+        add_json_string(&key, columns[i]->name);
+        assay_buf_add_char(&key, ':');
+        keys[i] = assay_buf_str(&key);
+    }
+    assay_buf out = {.arena = sheet->arena};
+    while (flush(sheet, &out, FLUSH_BYTES) && assay_sheet_next(sheet)) {
+        for (size_t i = 0; i < count; i++) {
+            assay_str value = sheet->rows->row[i];
+            assay_buf_add(&out, keys[i]);
+            if (!value.ptr)
+                assay_buf_add(&out, ASSAY_STR("null"));
+            else if (is_json_already(columns[i]->type.kind, value))
+                assay_buf_add(&out, value);
+            else
+                add_json_string(&out, value);
+        }
+        assay_buf_add(&out, ASSAY_STR("}\n"));
+    }
+    flush(sheet, &out, 1);
+}

@@ -1,0 +1,176 @@
+/* The functions that Assay adds to DuckDB: feeds, and sha512. */
+#include "server/engines/duckdb_api.h"
+
+#include <openssl/sha.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    NAME_BYTES = 32,
+    CHUNK_BYTES = 8 << 20, /* A chunk of long rows ends early. */
+};
+
+typedef struct {
+    assay_feed *feed;
+    assay_feed_news *news;
+    bool is_first;
+} table;
+
+/* One pass over a table. */
+typedef struct {
+    const table *table;
+    assay_stream *stream; /* NULL once it has ended. */
+    uint64_t rows_given;
+    size_t column_count;
+    struct wanted {
+        size_t index;         /* In the stream's row. */
+        duckdb_vector vector; /* In the chunk at hand. */
+    } columns[];
+} pass;
+
+static void set_text(duckdb_vector vector, size_t row, assay_str text)
+{
+    if (text.ptr) {
+        assay_duck.vector_assign_string_element_len(vector, row, text.ptr, text.len);
+        return;
+    }
+    assay_duck.vector_ensure_validity_writable(vector);
+    assay_duck.validity_set_row_invalid(assay_duck.vector_get_validity(vector), row);
+}
+
+static const char *report(const table *t, const assay_error *error)
+{
+    if (!atomic_exchange(&t->news->has_failed, true))
+        t->news->error = *error;
+    return error->message;
+}
+
+static void bind_table(duckdb_bind_info info)
+{
+    const assay_feed *feed = ((table *)assay_duck.bind_get_extra_info(info))->feed;
+    duckdb_logical_type text = assay_duck.create_logical_type(DUCKDB_TYPE_VARCHAR);
+    for (size_t i = 0; i < feed->column_count; i++) {
+        char name[NAME_BYTES];
+        snprintf(name, sizeof name, "c%zu", i);
+        assay_duck.bind_add_result_column(info, name, text);
+    }
+    assay_duck.destroy_logical_type(&text);
+    assay_duck.bind_set_cardinality(info, feed->row_count, false);
+}
+
+static void close_stream(pass *p)
+{
+    if (p->stream)
+        p->stream->close(p->stream);
+    p->stream = NULL;
+}
+
+static void end_pass(void *context)
+{
+    close_stream(context);
+    free(context);
+}
+
+static void begin_pass(duckdb_init_info info)
+{
+    const table *t = assay_duck.init_get_extra_info(info);
+    size_t count = assay_duck.init_get_column_count(info);
+    assay_error error = {0};
+    pass *p = malloc(sizeof *p + count * sizeof *p->columns);
+    if (p) {
+        *p = (pass){t, t->feed->open(t->feed, &error), .column_count = count};
+        for (size_t i = 0; i < count; i++)
+            p->columns[i].index = assay_duck.init_get_column_index(info, i);
+        assay_duck.init_set_init_data(info, p, end_pass);
+    } else {
+        assay_fail_memory(&error);
+    }
+    if (error.code)
+        assay_duck.init_set_error(info, report(t, &error));
+}
+
+/* Returns the bytes that it took. A query that wants no column asks for one that is not there. */
+static size_t give_row(const pass *p, size_t row)
+{
+    size_t bytes = 0;
+    for (const struct wanted *c = p->columns; c != p->columns + p->column_count; c++) {
+        if (c->index < p->table->feed->column_count) {
+            set_text(c->vector, row, p->stream->row[c->index]);
+            bytes += p->stream->row[c->index].len;
+        }
+    }
+    return bytes;
+}
+
+static void give_chunk(duckdb_function_info info, duckdb_data_chunk chunk)
+{
+    pass *p = assay_duck.function_get_init_data(info);
+    const table *t = p->table;
+    for (size_t i = 0; i < p->column_count; i++)
+        p->columns[i].vector = assay_duck.data_chunk_get_vector(chunk, i);
+
+    assay_error error = {0};
+    size_t count = 0, capacity = assay_duck.vector_size();
+    for (size_t bytes = 0; p->stream && count < capacity && bytes < CHUNK_BYTES;) {
+        if (p->stream->next(p->stream, &error))
+            bytes += give_row(p, count++);
+        else
+            close_stream(p);
+    }
+    assay_duck.data_chunk_set_size(chunk, count);
+    p->rows_given += count;
+    if (error.code)
+        assay_duck.function_set_error(info, report(t, &error));
+    else if (t->is_first && t->feed->row_count)
+        atomic_store(t->news->percent, (int)(100 * p->rows_given / t->feed->row_count));
+}
+
+bool assay_duckdb_add_feed(duckdb_connection connection, size_t number, assay_feed *feed,
+                           assay_feed_news *news)
+{
+    table *t = malloc(sizeof *t);
+    if (!t)
+        return false;
+    *t = (table){feed, news, .is_first = number == 0};
+    char name[NAME_BYTES];
+    snprintf(name, sizeof name, "feed_%zu", number);
+    duckdb_table_function function = assay_duck.create_table_function();
+    assay_duck.table_function_set_name(function, name);
+    assay_duck.table_function_set_extra_info(function, t, free);
+    assay_duck.table_function_set_bind(function, bind_table);
+    assay_duck.table_function_set_init(function, begin_pass);
+    assay_duck.table_function_set_function(function, give_chunk);
+    assay_duck.table_function_supports_projection_pushdown(function, true);
+    bool ok = assay_duck.register_table_function(connection, function) == DuckDBSuccess;
+    assay_duck.destroy_table_function(&function);
+    return ok;
+}
+
+static void sha512(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
+{
+    (void)info;
+    assay_duckdb_texts column = assay_duckdb_column(input, 0);
+    for (size_t row = 0, count = assay_duck.data_chunk_get_size(input); row < count; row++) {
+        assay_str text = assay_duckdb_text(column, row);
+        unsigned char digest[SHA512_DIGEST_LENGTH];
+        char hex[2 * sizeof digest];
+        SHA512((const unsigned char *)text.ptr, text.len, digest);
+        for (size_t i = 0; i < sizeof hex; i++)
+            hex[i] = "0123456789abcdef"[i % 2 ? digest[i / 2] & 15 : digest[i / 2] >> 4];
+        set_text(output, row, text.ptr ? (assay_str){hex, sizeof hex} : text);
+    }
+}
+
+bool assay_duckdb_add_sha512(duckdb_connection connection)
+{
+    duckdb_logical_type text = assay_duck.create_logical_type(DUCKDB_TYPE_VARCHAR);
+    duckdb_scalar_function function = assay_duck.create_scalar_function();
+    assay_duck.scalar_function_set_name(function, "sha512");
+    assay_duck.scalar_function_add_parameter(function, text);
+    assay_duck.scalar_function_set_return_type(function, text);
+    assay_duck.scalar_function_set_function(function, sha512);
+    bool ok = assay_duck.register_scalar_function(connection, function) == DuckDBSuccess;
+    assay_duck.destroy_scalar_function(&function);
+    assay_duck.destroy_logical_type(&text);
+    return ok;
+}

@@ -1,0 +1,205 @@
+/* Streams rows with a binary COPY, in which a text is its length and its bytes. That needs no
+ * unescaping, and costs far less than libpq's result for each row. */
+#include "server/engines/postgres.h"
+
+#include "server/base/clock.h"
+#include "server/sources/postgres/dial.h"
+#include "server/sources/source.h"
+
+#include <arpa/inet.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    HEADER_BYTES = 19, /* Before the first row. */
+    CANCEL_TIMEOUT_S = 2,
+};
+
+/* LOCAL leaves nothing behind on a pooler's connection. Compiling a long query to machine code
+ * takes longer than it saves, and a scan that joins another starts in the middle of the table. */
+static const char begin_sql[] =
+    "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL TimeZone = 'UTC';"
+    "SET LOCAL extra_float_digits = 3; SET LOCAL jit = off; SET LOCAL synchronize_seqscans = off;"
+    "SAVEPOINT fresh";
+
+typedef struct {
+    assay_engine engine;
+    PGconn *pg;
+    const atomic_bool *stop;
+    bool is_copying, has_header;
+    char *message; /* That the row points into. */
+    size_t column_count;
+} postgres;
+
+static bool fail_as_lost(const postgres *p, assay_error *error)
+{
+    const char *words = PQerrorMessage(p->pg);
+    return assay_fail(error, ASSAY_E_UNAVAILABLE, "%.*s", (int)strcspn(words, "\n"), words);
+}
+
+static bool fail_with(const postgres *p, const PGresult *result, assay_error *error)
+{
+    /* The classes of SQLSTATE that are about the connection, the server or its operator. */
+    static const char *const not_the_query[] = {"08", "25", "40", "42501", "53", "55", "57", "58"};
+    assay_str state = assay_str_of(PQresultErrorField(result, PG_DIAG_SQLSTATE));
+    if (!state.len)
+        return fail_as_lost(p, error);
+    assay_error_code code = ASSAY_E_FAILED_PRECONDITION;
+    for (size_t i = 0; i < ASSAY_COUNT_OF(not_the_query); i++)
+        if (assay_str_starts_with(state, assay_str_of(not_the_query[i])))
+            code = ASSAY_E_UNAVAILABLE;
+    return assay_fail(error, code, "%s", PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
+}
+
+/* Sends and receives what it can, after a short wait. */
+static bool exchange(const postgres *p, assay_error *error)
+{
+    int unsent = PQflush(p->pg);
+    struct pollfd socket = {PQsocket(p->pg), unsent ? POLLIN | POLLOUT : POLLIN, 0};
+    poll(&socket, 1, ASSAY_STOP_CHECK_MS);
+    return assay_engine_may_go_on(p->stop, error) &&
+           ((unsent >= 0 && PQconsumeInput(p->pg)) || fail_as_lost(p, error));
+}
+
+/* Reads results until a COPY starts, or there are no more. */
+static bool take_results(postgres *p, assay_error *error)
+{
+    bool ok = true;
+    for (p->is_copying = false; !p->is_copying;) {
+        while (PQisBusy(p->pg))
+            if (!exchange(p, error))
+                return false;
+        PGresult *result = PQgetResult(p->pg);
+        if (!result)
+            break;
+        p->is_copying = PQresultStatus(result) == PGRES_COPY_OUT;
+        if (ok && !p->is_copying && PQresultStatus(result) != PGRES_COMMAND_OK)
+            ok = fail_with(p, result, error);
+        PQclear(result);
+    }
+    return ok;
+}
+
+static bool run(postgres *p, const char *sql, assay_error *error)
+{
+    return PQsendQuery(p->pg, sql) ? take_results(p, error) : fail_as_lost(p, error);
+}
+
+/* False if the message is too short. */
+static bool take_bytes(assay_str *message, size_t count, assay_str *out)
+{
+    if (count > message->len)
+        return false;
+    *out = (assay_str){message->ptr, count};
+    *message = assay_str_from(*message, count);
+    return true;
+}
+
+static bool take_row(postgres *p, assay_str message)
+{
+    assay_str bytes, *row = p->engine.rows.row;
+    for (size_t i = 0; i < p->column_count; i++) {
+        uint32_t length;
+        if (!take_bytes(&message, sizeof length, &bytes))
+            return false;
+        memcpy(&length, bytes.ptr, sizeof length);
+        row[i] = (assay_str){0};
+        if (length != UINT32_MAX && !take_bytes(&message, ntohl(length), &row[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool next(assay_stream *rows, assay_error *error)
+{
+    postgres *p = ASSAY_CONTAINER_OF(rows, postgres, engine.rows);
+    while (p->is_copying) {
+        PQfreemem(p->message);
+        p->message = NULL;
+        int length = PQgetCopyData(p->pg, &p->message, true);
+        if (length <= 0) {
+            if (!(length == 0 ? exchange(p, error) : take_results(p, error)))
+                return false;
+            continue;
+        }
+        /* A row starts with its number of fields, and the trailer is that alone. */
+        assay_str message = {p->message, (size_t)length}, skipped;
+        bool is_whole = take_bytes(&message, (p->has_header ? HEADER_BYTES : 0) + 2, &skipped);
+        p->has_header = false;
+        if (!is_whole || message.len)
+            return (is_whole && take_row(p, message)) ||
+                   assay_fail(error, ASSAY_E_UNAVAILABLE, "PostgreSQL sent a malformed row");
+    }
+    return false;
+}
+
+static bool query(assay_engine *engine, const char *sql, size_t column_count, assay_error *error)
+{
+    postgres *p = ASSAY_CONTAINER_OF(engine, postgres, engine);
+    while (next(&engine->rows, error))
+        continue;
+    char *copy; /* A query that failed has spoilt the transaction, back to the savepoint. */
+    if (asprintf(&copy, "ROLLBACK TO fresh; COPY (\n%s\n) TO STDOUT (FORMAT binary)", sql) < 0)
+        return assay_fail_memory(error);
+    bool ok = !error->code && run(p, copy, error);
+    free(copy);
+    free(engine->rows.row);
+    p->column_count = column_count;
+    engine->rows.row = calloc(column_count + 1, sizeof *engine->rows.row);
+    p->has_header = true;
+    return ok && (engine->rows.row || assay_fail_memory(error));
+}
+
+static void *send_cancel(void *cancel)
+{
+    char words[1];
+    PQcancel(cancel, words, sizeof words);
+    PQfreeCancel(cancel);
+    return NULL;
+}
+
+/* A server notices a closed connection only when it next writes. PQcancel has no timeout. */
+static void cancel_query(PGconn *pg)
+{
+    PGcancel *cancel = PQgetCancel(pg);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, send_cancel, cancel) != 0) {
+        PQfreeCancel(cancel);
+        return;
+    }
+    struct timespec limit = {.tv_sec = time(NULL) + CANCEL_TIMEOUT_S};
+    if (pthread_timedjoin_np(thread, NULL, &limit) != 0)
+        pthread_detach(thread);
+}
+
+static void close_postgres(assay_stream *rows)
+{
+    postgres *p = ASSAY_CONTAINER_OF(rows, postgres, engine.rows);
+    if (PQtransactionStatus(p->pg) == PQTRANS_ACTIVE)
+        cancel_query(p->pg);
+    PQfinish(p->pg);
+    PQfreemem(p->message);
+    free(rows->row);
+    free(p);
+}
+
+assay_engine *assay_postgres_open(const assay_connection *connection, const atomic_bool *stop,
+                                  assay_error *error)
+{
+    postgres *p = malloc(sizeof *p);
+    if (!p) {
+        assay_fail_memory(error);
+        return NULL;
+    }
+    *p = (postgres){
+        .engine = {.rows = {.next = next, .close = close_postgres}, .query = query},
+        .pg = assay_postgres_dial(connection, assay_now_ms() + ASSAY_READ_TIMEOUT_MS, stop, error),
+        .stop = stop};
+    if (p->pg && run(p, begin_sql, error))
+        return &p->engine;
+    assay_engine_close(&p->engine);
+    return NULL;
+}

@@ -1,0 +1,147 @@
+/* From a checked document to queries, and from a query's failure back to a place in the text. */
+#include "server/rpc/runner.h"
+
+#include "core/base/utf8.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static assay_diag *diag_of(const assay_runner *r)
+{
+    return &r->document->definition->diag;
+}
+
+static bool fail_on_connection(assay_runner *r)
+{
+    assay_error *error = &r->job->error, cause = *error;
+    return assay_fail(error, cause.code, "connection %s: %s",
+                      assay_quote(r->job->arena, assay_str_of(r->document->connection->id)),
+                      cause.message);
+}
+
+bool assay_runner_init(assay_runner *r, assay_job *job)
+{
+    assay_document *d = ((assay_checked *)job->state)->documents;
+    *r = (assay_runner){job, d, .reading = {.arena = job->arena, .connection = d->connection}};
+    if (diag_of(r)->issues.count)
+        return false;
+    if (d->definition->plan.outputs.count != 1)
+        return assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT,
+                          "the definition has steps for %zu resources, so one must be named",
+                          d->definition->plan.outputs.count);
+    if (d->connection->kind == ASSAY_SOURCE_SNAPSHOT) {
+        assay_fail(&job->error, ASSAY_E_FAILED_PRECONDITION, "a snapshot has columns, but no rows");
+        return fail_on_connection(r);
+    }
+    r->output = d->definition->plan.outputs.items;
+    r->target = assay_document_target(job, d, r->output,
+                                      assay_dialect_named(assay_str_of(r->output->schema->engine)));
+    r->target->is_run = true;
+    assay_reading_add(&r->reading, d->needs[0]->found, &r->target->source);
+    if (d->rates.schema)
+        assay_reading_add(&r->reading, d->rate_needs[d->rate_needs[0]->instead != NULL]->found,
+                          &r->target->rates);
+    return assay_sql_lower(diag_of(r), r->target, r->output);
+}
+
+bool assay_runner_open(assay_runner *r)
+{
+    return assay_reading_open(&r->reading, &r->job->error) || fail_on_connection(r);
+}
+
+const char *assay_runner_write(assay_runner *r, const assay_output *output, bool as_text)
+{
+    r->target->as_text = as_text;
+    r->sql = assay_sql_lower(diag_of(r), r->target, output);
+    return r->sql ? assay_sql_text(r->sql) : NULL;
+}
+
+/* Runs a query whose one row is a count and a text. */
+static bool ask(assay_runner *r, const char *sql, uint64_t *count, assay_str *text)
+{
+    assay_arena *arena = r->job->arena;
+    assay_engine *engine = r->reading.engine;
+    assay_error *error = &r->job->error;
+    sql = assay_format(arena, "SELECT CAST(n AS VARCHAR), t FROM (\n%s\n) AS asked (n, t)", sql);
+    if (!assay_engine_query(engine, sql, 2, error) || !assay_engine_next(engine, error))
+        return !error->code && assay_fail(error, ASSAY_E_UNAVAILABLE, "a count gave no row");
+    *count = strtoull(assay_format(arena, "%.*s", ASSAY_STR_ARG(engine->rows.row[0])), NULL, 10);
+    *text = engine->rows.row[1].ptr ? assay_copy(arena, engine->rows.row[1]) : ASSAY_STR("");
+    return true;
+}
+
+static const char *subject_of(assay_arena *arena, const assay_sql_probe *probe)
+{
+    return probe->column.len ? assay_quote(arena, probe->column) : "the condition";
+}
+
+static assay_issue *report_loss(assay_runner *r, const assay_sql_probe *probe, uint64_t count,
+                                assay_str example)
+{
+    assay_arena *arena = r->job->arena;
+    assay_issue *issue = ASSAY_REPORT(diag_of(r), ASSAY_LOST_VALUE, probe->expr,
+                                      "%" PRIu64 " value%s would become null in %s: %s %s", count,
+                                      count == 1 ? "" : "s", subject_of(arena, probe),
+                                      assay_quote(arena, example), probe->loss);
+    issue->fix = probe->column.len
+                     ? "Mend the data, or accept nulls with allow_null: true in this step."
+                     : "Mend the data, or compute this in a step with allow_null: true.";
+    return issue;
+}
+
+/* NULL if the probe found nothing, or could not be run. */
+static assay_issue *try_probe(assay_runner *r, const assay_sql_probe *probe)
+{
+    assay_error *error = &r->job->error;
+    uint64_t count = 0;
+    assay_str example = {0};
+    if (ask(r, probe->sql, &count, &example))
+        return probe->loss && count ? report_loss(r, probe, count, example) : NULL;
+    if (error->code != ASSAY_E_FAILED_PRECONDITION)
+        return NULL;
+    error->code = ASSAY_E_NONE;
+    return ASSAY_REPORT(diag_of(r), ASSAY_RUN_FAILED, probe->expr, "cannot compute %s: %s",
+                        subject_of(r->job->arena, probe), error->message);
+}
+
+bool assay_runner_explain(assay_runner *r)
+{
+    assay_error *error = &r->job->error, cause = *error;
+    if (cause.code != ASSAY_E_FAILED_PRECONDITION)
+        return cause.code && fail_on_connection(r);
+
+    error->code = ASSAY_E_NONE;
+    assay_issue *issue = NULL;
+    assay_sql_probe probe;
+    for (size_t at = 0; !issue && !error->code && assay_sql_next_probe(r->sql, &at, &probe);)
+        issue = try_probe(r, &probe);
+    if (issue) {
+        issue->detail = assay_format(r->job->arena, "The run stopped at %s.", issue->path);
+    } else if (error->code != ASSAY_E_CANCELED) {
+        error->code = ASSAY_E_NONE;
+        assay_report_at(diag_of(r), ASSAY_RUN_FAILED, r->output->path, r->output->span,
+                        "%s could not give the rows: %s", assay_dialect_titles[r->target->dialect],
+                        cause.message);
+    }
+    return false;
+}
+
+bool assay_runner_count_source(assay_runner *r, uint64_t rows_out, uint64_t *out)
+{
+    const assay_plan_node *node = r->output->node;
+    while (node && node->kind != ASSAY_PLAN_FILTER)
+        node = node->input;
+    const uint64_t *known = node ? r->reading.tables[0].row_count : &rows_out;
+    if (known) {
+        *out = *known;
+        return true;
+    }
+    const char *sql = assay_format(r->job->arena, "SELECT count(*), '' FROM %s",
+                                   assay_sql_table_name(r->job->arena, &r->target->source));
+    return ask(r, sql, out, &(assay_str){0}) || fail_on_connection(r);
+}
+
+void assay_runner_close(assay_runner *r)
+{
+    assay_reading_close(&r->reading);
+}

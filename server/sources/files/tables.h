@@ -1,0 +1,10 @@
+/* Files as the tables of an engine. */
+#ifndef ASSAY_TABLES_H
+#define ASSAY_TABLES_H
+
+#include "server/sources/reading.h"
+
+/* DuckDB, with the tables' files and nothing else in its reach. See assay_reading_open. */
+assay_engine *assay_tables_open(assay_reading *reading, assay_error *error);
+
+#endif

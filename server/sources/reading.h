@@ -1,0 +1,42 @@
+/* A reading of a connection's rows, on the engine that belongs to it. */
+#ifndef ASSAY_READING_H
+#define ASSAY_READING_H
+
+#include "core/sql/sql.h"
+#include "server/config/config.h"
+#include "server/engines/engine.h"
+#include "server/sources/description.h"
+
+enum {
+    ASSAY_MAX_TABLES = 2 /* A resource, and the rates. */
+};
+
+typedef struct {
+    const assay_description *found;
+    assay_sql_table *sql; /* Opening sets what to select from, if that is not its name. */
+
+    const uint64_t *row_count; /* Opening sets it, if the count is known without a query. */
+    int fd;
+} assay_reading_table;
+
+/* What it points to must outlive the engine. */
+typedef struct {
+    assay_arena *arena;
+    const assay_connection *connection;
+    const atomic_bool *stop;
+    const char *output; /* A file that an engine in this process may write. May be NULL. */
+    bool is_parallel;   /* Such an engine may use every core. */
+
+    assay_reading_table tables[ASSAY_MAX_TABLES];
+    size_t table_count;
+    assay_engine *engine; /* Once it is open. */
+} assay_reading;
+
+void assay_reading_add(assay_reading *reading, const assay_description *found,
+                       assay_sql_table *sql);
+
+/* Blocks. Call under a try of the arena, and close the reading outside it, however this ends. */
+bool assay_reading_open(assay_reading *reading, assay_error *error);
+void assay_reading_close(assay_reading *reading);
+
+#endif
