@@ -17,7 +17,7 @@ id,name,price,paid,day,zip
 1,Ann Müller,19.99,true,2024-01-05,01234
 2,Bob,5.5,false,2024-02-29,20095
 """
-CLEAN_COLUMNS = "id:int64 name:string price:decimal(4,2) paid:bool day:date zip:string"
+CLEAN_COLUMNS = "id:int64 name:string price:decimal(12,2) paid:bool day:date zip:string"
 
 
 def summary(columns):
@@ -135,7 +135,7 @@ def test_csv_as_people_save_it(source, case):
     header_only=("a,b\n", "a:string b:string"),
     one_column=("a\n1\n\n2\n", "a:int64"),
     one_column_holds_its_name=("a\na\n", "a:string"),
-    late_fraction=("a\n" + "1\n" * 50000 + "1.5\n", "a:decimal(2,1)"),
+    late_fraction=("a\n" + "1\n" * 50000 + "1.5\n", "a:decimal(11,1)"),
     late_text=("a,b\n" + "1,2\n" * 50000 + "1,n/a\n", "a:int64 b:string"),
     decimal_comma=("a;b\n1,5;2\n", "a:string b:int64"),
     years_as_names=("region,2023,2024\nNorth,1,2\n", "region:string 2023:int64 2024:int64"),
@@ -194,7 +194,7 @@ def test_widest_csv(source):
 
 
 @table(
-    scalars=('{"a":1,"b":1.50,"c":true,"d":"x"}', "a:int64 b:decimal(3,2) c:bool d:string"),
+    scalars=('{"a":1,"b":1.50,"c":true,"d":"x"}', "a:int64 b:decimal(12,2) c:bool d:string"),
     exponent=('{"a":1e3}\n{"a":1.5}', "a:float64"),
     nested=('{"a":{"b":1},"c":[{"a":"x"}]}', "a:json c:array"),
     dates=('{"a":"2024-01-05","b":"2024-01-05T09:30:00Z"}', "a:date b:timestamptz"),

@@ -103,7 +103,7 @@ def test_the_error_reference(codes):
 
 def test_each_codes_examples_earn_it_and_avoid_it(daemon, codes):
     examples = [code for code in codes if "refused" in code]
-    assert len(examples) == len(codes) - 3  # About size, the resource and the catalog.
+    assert len(examples) == len(codes) - 5  # About size, the resource, the catalog and rows.
     for code in examples:
         has_rates = code["code"] != "UnsupportedByTarget"
         options = {} if has_rates else {"catalog": {"text": "catalog_version: 1"}}

@@ -37,9 +37,9 @@ static const struct {
     {"string", {"1,000"}},
     {"string", {"1 000"}},
 
-    {"decimal(3,2)", {"1.50"}},
-    {"decimal(6,3)", {"100", "0.125"}},
-    {"decimal(2,1)", {".5", "-.5", "5."}},
+    {"decimal(12,2)", {"1.50"}},
+    {"decimal(13,3)", {"100", "0.125"}},
+    {"decimal(11,1)", {".5", "-.5", "5."}},
     {"decimal(38,38)", {"0." DIGITS_38}},
     {"decimal(38,19)", {DIGITS_19, "0." DIGITS_19}},
     {"string", {DIGITS_19 "0", "0." DIGITS_19}},
