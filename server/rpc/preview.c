@@ -42,7 +42,7 @@ static assay_definition *compile_steps(const assay_runner *r, size_t count)
     const Assay__V1__PreviewRequest *request = r->job->request;
     assay_definition *part =
         assay_parse_text(r->job->arena, assay_str_of(request->document->name), r->document->text,
-                         (assay_options){.only = r->output->name});
+                         (assay_options){.only = r->output->name, .catalog = r->job->catalog});
     assay_keep_steps(part, r->document->definition->inputs.items, count);
     assay_check(part, r->job->catalog);
     return part;

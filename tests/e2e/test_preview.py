@@ -86,7 +86,7 @@ def test_issues_and_losses(files, start):
         assert [issue["code"] for issue in reply["document"]["issues"]] == [code]
         assert not reply["valid"]
         assert "after" not in reply
-    reply = preview({"compute": {"s": {"to_int": col("s")}}})
+    reply = preview({"compute": {"s": {"parse_ts": [col("s"), "ISO8601"]}}})
     assert reply["valid"], reply
     assert table(reply["after"])[1] == ["0", None]
 

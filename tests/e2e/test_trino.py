@@ -47,7 +47,8 @@ def test_resources_and_columns(request, trino, tmp_path, start):
     assert [c["logical_type"] for c in reply["resources"][0]["columns"]] == list(TYPES.values())
     for name in ("T", "none", "information_schema.tables", "system.runtime.nodes", "t' OR ''='"):
         assert refusal(daemon.columns, name).code == "not_found"
-    assert project.output("out.csv").splitlines()[1] == "," * (len(TYPES) - 1)
+    text = project.output("out.csv", {"drop": ["c10"]})  # Trino has no JSON for such an array.
+    assert text.splitlines()[1] == "," * (len(TYPES) - 2)
 
 
 def test_many_pages_and_ctrl_c(request, trino, tmp_path):
