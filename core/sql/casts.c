@@ -2,7 +2,16 @@
 #include "core/sql/lower.h"
 
 #define INTEGER_OF(digits) " *[+-]?[0-9]{1," #digits "} *"
-#define NUMBER " *[+-]?(?:[0-9]{1,38}(?:[.][0-9]{0,38})?|[.][0-9]{1,38})(?:[eE][+-]?[0-9]{1,2})? *"
+#define MANTISSA " *[+-]?(?:[0-9]{1,38}(?:[.][0-9]{0,38})?|[.][0-9]{1,38})"
+#define NUMBER MANTISSA "(?:[eE][+-]?[0-9]{1,2})? *"
+
+/* DuckDB rounds or refuses a decimal wrongly if it has an exponent, so this moves the point. */
+#define ZERO_PADDED "lpad(n['whole'], 140, '0') || rpad(n['part'], 140, '0')"
+#define POINT "greatest(140 + CAST(n['power'] AS INTEGER), 1)"
+#define WITHOUT_EXPONENT                                                                      \
+    "[n['sign'] || left(" ZERO_PADDED ", " POINT ") || '.' || substr(" ZERO_PADDED ", " POINT \
+    " + 1) FOR n IN [regexp_extract($1, '(-?)([0-9]*)[.]?([0-9]*)[eE](.*)', "                 \
+    "['sign', 'whole', 'part', 'power'])]][1]"
 
 static const assay_type string = {.kind = ASSAY_STRING};
 
@@ -37,9 +46,10 @@ assay_term *assay_check_loss(assay_sql *sql, assay_term *value, assay_type type,
     return term;
 }
 
-static assay_term *text_of(assay_sql *sql, const assay_expr *call)
+assay_term *assay_text_to_read(assay_sql *sql, const assay_expr *call)
 {
-    return assay_term_opaque(sql, assay_lower_as(sql, call->args.items, string));
+    assay_term *text = assay_lower_as(sql, call->args.items, string);
+    return sql->dialect == ASSAY_POSTGRES ? assay_term_opaque(sql, text) : text;
 }
 
 static assay_term *try_cast(assay_sql *sql, assay_term *text, const char *pattern, assay_type type)
@@ -66,7 +76,7 @@ assay_term *assay_lower_to_int(assay_sql *sql, const assay_expr *call)
 {
     const assay_expr *arg = call->args.items;
     if (arg->type.kind == ASSAY_STRING) {
-        assay_term *text = text_of(sql, call);
+        assay_term *text = assay_text_to_read(sql, call);
         return assay_check_loss(sql, read_integer(sql, text), call->type, text, text,
                                 "is not an int64", true);
     }
@@ -80,8 +90,20 @@ assay_term *assay_lower_to_int(assay_sql *sql, const assay_expr *call)
 
 static assay_term *read_decimal(assay_sql *sql, assay_term *text, assay_type type)
 {
-    if (sql->dialect != ASSAY_POSTGRES)
+    if (sql->dialect == ASSAY_TRINO)
         return try_cast(sql, text, NUMBER, type);
+    if (sql->dialect == ASSAY_DUCKDB) {
+        const char *name = assay_sql_type(sql->arena, sql->dialect, type);
+        assay_term *is_plain = assay_matches(sql, text, MANTISSA " *");
+        return ASSAY_TERM(
+            sql,
+            assay_format(
+                sql->arena,
+                "CASE WHEN $2 THEN TRY_CAST($1 AS %s) WHEN $3 THEN TRY_CAST(" WITHOUT_EXPONENT
+                " AS %s) END",
+                name, name),
+            text, is_plain, assay_matches(sql, text, NUMBER));
+    }
     const char *template = assay_format(sql->arena,
                                         "CASE WHEN $2 THEN CASE WHEN abs(round(CAST($1 AS "
                                         "NUMERIC), %d)) < 1e%d THEN CAST($1 AS %s) END END",
@@ -92,12 +114,16 @@ static assay_term *read_decimal(assay_sql *sql, assay_term *text, assay_type typ
 
 /* By way of its fewest digits, so that 1.005 is 1.005 and not the binary fraction just below. A
  * decimal in PostgreSQL could hold NaN, but an integer cannot. */
-assay_term *assay_float_to_decimal(assay_sql *sql, assay_term *term, assay_type type)
+assay_term *assay_float_to_decimal(assay_sql *sql, assay_term *term, assay_kind from,
+                                   assay_type type)
 {
-    const char *digits =
-        ASSAY_BY(sql, "CASE WHEN abs($1) < 1e-40 THEN '0' ELSE CAST($1 AS VARCHAR) END",
-                 "CASE WHEN $1 = 'NaN' THEN 'NaN is no decimal' ELSE CAST($1 AS TEXT) END", NULL);
-    return assay_term_cast(sql, digits ? ASSAY_TERM(sql, digits, term) : term, type);
+    assay_term *text = assay_float_digits(sql, term, from);
+    if (sql->dialect == ASSAY_DUCKDB)
+        text = ASSAY_TERM(sql, "CASE WHEN contains($1, 'e') THEN " WITHOUT_EXPONENT " ELSE $1 END",
+                          text);
+    else if (sql->dialect == ASSAY_POSTGRES)
+        text = ASSAY_TERM(sql, "replace($1, 'NaN', 'NaN is no decimal')", text);
+    return assay_term_cast(sql, text, type);
 }
 
 assay_term *assay_lower_to_decimal(assay_sql *sql, const assay_expr *call)
@@ -105,7 +131,7 @@ assay_term *assay_lower_to_decimal(assay_sql *sql, const assay_expr *call)
     const assay_expr *arg = call->args.items;
     assay_type type = call->type;
     if (arg->type.kind == ASSAY_STRING) {
-        assay_term *text = text_of(sql, call);
+        assay_term *text = assay_text_to_read(sql, call);
         const char *loss =
             assay_format(sql->arena, "is not a %s", assay_type_describe(sql->arena, type));
         return assay_check_loss(sql, read_decimal(sql, text, type), type, text, text, loss, true);
@@ -116,7 +142,8 @@ assay_term *assay_lower_to_decimal(assay_sql *sql, const assay_expr *call)
     bool is_float = assay_kinds_have(ASSAY_FLOATS, arg->type.kind);
     return assay_term_fallible(
         sql,
-        is_float ? assay_float_to_decimal(sql, assay_term_exact(sql, value, arg->type), type)
+        is_float ? assay_float_to_decimal(sql, assay_term_exact(sql, value, arg->type),
+                                          arg->type.kind, type)
                  : assay_term_cast(sql, value, type),
         type);
 }
@@ -126,13 +153,15 @@ assay_term *assay_lower_to_bool(assay_sql *sql, const assay_expr *call)
     const assay_expr *arg = call->args.items;
     if (arg->type.kind != ASSAY_STRING) {
         assay_term *value = assay_lower(sql, arg);
-        return arg->type.kind == ASSAY_BOOL ? value : ASSAY_TERM(sql, "($1 <> 0)", value);
+        return arg->type.kind == ASSAY_BOOL
+                   ? value
+                   : ASSAY_TERM(sql, "($1 <> 0)", assay_term_compared(sql, value, arg->type));
     }
-    assay_term *text = text_of(sql, call);
+    assay_term *text = assay_text_to_read(sql, call);
     assay_term *word =
         ASSAY_TERM(sql,
-                   ASSAY_BY(sql, "lower(trim($1, ' '))", "lower(btrim($1) COLLATE \"C\")",
-                            "lower(trim(BOTH ' ' FROM $1))"),
+                   ASSAY_BY(sql, "(lower(trim($1, ' ')) COLLATE \"C\")",
+                            "lower(btrim($1) COLLATE \"C\")", "lower(trim(BOTH ' ' FROM $1))"),
                    text);
     assay_term *value =
         ASSAY_TERM(sql,

@@ -119,14 +119,45 @@ static assay_term *moved(assay_sql *sql, assay_term *moment, assay_term *count, 
     return ASSAY_TERM(sql, text, moment, count);
 }
 
+/* Whether so many periods surely fit an interval, whose months and days have 32 bits. */
+static bool fits_interval(const assay_expr *count, assay_period period)
+{
+    enum {
+        FEW = 1000000
+    };
+    if (assay_expr_is_literal(count))
+        return count->integer > -FEW && count->integer < FEW;
+    return count->type.kind == ASSAY_INT16 ||
+           (count->type.kind == ASSAY_INT32 && (period == ASSAY_MONTH || period >= ASSAY_DAY));
+}
+
+/* An interval that is too long must not fail beside a null. DuckDB and Trino count periods in 32
+ * bits, which as seconds is only 68 years. */
+static assay_term *moved_far(assay_sql *sql, assay_term *moment, assay_term *count,
+                             assay_period period)
+{
+    if (sql->dialect != ASSAY_TRINO)
+        count = ASSAY_TERM(sql, "CASE WHEN $1 IS NOT NULL THEN $2 END", moment, count);
+    if (sql->dialect == ASSAY_POSTGRES || period <= ASSAY_DAY)
+        return moved(sql, moment, count, period);
+    assay_term *per_day =
+        assay_term_integer(sql, periods[ASSAY_DAY].seconds / periods[period].seconds);
+    assay_term *days =
+        ASSAY_TERM(sql, sql->dialect == ASSAY_DUCKDB ? "($1 // $2)" : "($1 / $2)", count, per_day);
+    moment = moved(sql, moment, days, ASSAY_DAY);
+    return moved(sql, moment, ASSAY_TERM(sql, "($1 % $2)", count, per_day), period);
+}
+
 assay_term *assay_lower_date_add(assay_sql *sql, const assay_expr *call)
 {
     const assay_expr *args = call->args.items;
+    assay_period period = (assay_period)args[2].integer;
     assay_term *start = assay_lower(sql, args), *count = assay_lower(sql, args + 1);
-    if (count->is_constant && (count->kind != ASSAY_TERM_LITERAL || start->is_constant))
+    assay_term *moment = assay_wall_of(sql, start, args->type.kind);
+    if (!assay_expr_is_literal(args + 1) || !fits_interval(args + 1, period))
         count = assay_term_opaque(sql, count);
-    assay_term *end = moved(sql, assay_wall_of(sql, start, args->type.kind), count,
-                            (assay_period)args[2].integer);
+    assay_term *end = fits_interval(args + 1, period) ? moved(sql, moment, count, period)
+                                                      : moved_far(sql, moment, count, period);
     assay_term *term = assay_term_fallible(sql, from_wall(sql, end, call->type), call->type);
     term->zulu = start->zulu;
     return term;

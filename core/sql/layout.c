@@ -225,6 +225,14 @@ static void arrange(layout *l, assay_term *const *results, size_t count, assay_t
         name_columns(l);
 }
 
+uint32_t assay_layout_count_stages(assay_sql *sql, assay_term *const *results, size_t count,
+                                   assay_term *filter)
+{
+    layout l = {.sql = sql};
+    arrange(&l, results, count, filter);
+    return l.stage_count;
+}
+
 static void write_template(assay_buf *out, const assay_term *term, const char *text, bool is_bare);
 
 /* Whether what stands on either side of a placeholder sets it apart. */

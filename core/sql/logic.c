@@ -21,13 +21,25 @@ static bool is_float(assay_type type)
     return assay_kinds_have(ASSAY_FLOATS, type.kind);
 }
 
+/* DuckDB turns x + 1 > 5 into x > 4, and drops a cast likewise, and so misses an overflow. A plus
+ * sign keeps it from that. */
+assay_term *assay_term_compared(assay_sql *sql, assay_term *term, assay_type type)
+{
+    if (sql->dialect != ASSAY_DUCKDB || !assay_kinds_have(ASSAY_EXACT_NUMBERS, type.kind) ||
+        !term->can_fail)
+        return term;
+    bool has_constant = term->text[0] == '(' && term->arg_count == 2 &&
+                        (term->args[0]->is_constant || term->args[1]->is_constant);
+    return has_constant || assay_term_is_cast(term) ? ASSAY_TERM(sql, "(+$1)", term) : term;
+}
+
 /* Engines compare exact numbers of different types exactly, so those need no cast. */
 static assay_term *operand(assay_sql *sql, const assay_expr *arg, assay_type shared)
 {
     if (shared.kind == ASSAY_JSON || shared.kind == ASSAY_ARRAY)
         return assay_term_bytewise(sql, assay_show(sql, assay_lower(sql, arg), arg->type));
     if (shared.kind == ASSAY_STRING || assay_kinds_have(ASSAY_EXACT_NUMBERS, shared.kind))
-        return assay_lower(sql, arg);
+        return assay_term_compared(sql, assay_lower(sql, arg), arg->type);
     return assay_lower_as(sql, arg, shared);
 }
 
@@ -55,10 +67,18 @@ static assay_term *unless_nan(assay_sql *sql, assay_term *test, assay_term *grea
     return ASSAY_TERM(sql, "($1 AND ($2 <> 'NaN' OR $3 IS NULL))", test, greater, lesser);
 }
 
+static assay_term *compare(assay_sql *sql, const char *test, assay_type type, assay_term *a,
+                           assay_term *b)
+{
+    if (type.kind != ASSAY_STRING)
+        return ASSAY_TERM(sql, test, a, b);
+    a = assay_term_bytewise(sql, a);
+    return ASSAY_TERM(sql, test, a, assay_term_uncollated(sql, b));
+}
+
 static assay_term *equal(assay_sql *sql, assay_type type, assay_term *a, assay_term *b)
 {
-    assay_term *test = ASSAY_TERM(sql, "($1 = $2)",
-                                  type.kind == ASSAY_STRING ? assay_term_bytewise(sql, a) : a, b);
+    assay_term *test = compare(sql, "($1 = $2)", type, a, b);
     return is_float(type) && b->kind != ASSAY_TERM_LITERAL ? unless_nan(sql, test, a, b) : test;
 }
 
@@ -75,8 +95,7 @@ assay_term *assay_lower_comparison(assay_sql *sql, const assay_expr *call)
         return equal(sql, type, a, b);
     if (op == ASSAY_OP_NEQ && is_float(type))
         return ASSAY_TERM(sql, "(NOT $1)", equal(sql, type, a, b));
-    assay_term *test = ASSAY_TERM(sql, tests[op - ASSAY_OP_EQ],
-                                  type.kind == ASSAY_STRING ? assay_term_bytewise(sql, a) : a, b);
+    assay_term *test = compare(sql, tests[op - ASSAY_OP_EQ], type, a, b);
     if (!is_float(type))
         return test;
     return op <= ASSAY_OP_GTE ? unless_nan(sql, test, a, b) : unless_nan(sql, test, b, a);
@@ -94,8 +113,8 @@ assay_term *assay_lower_in(assay_sql *sql, const assay_expr *call)
             args[i] = equal(sql, call->shared, args[0], args[i]);
         return assay_term_list(sql, "(", " OR ", ")", args + 1, count - 1);
     }
-    if (call->shared.kind == ASSAY_STRING)
-        args[0] = assay_term_bytewise(sql, args[0]);
+    for (size_t i = 0; call->shared.kind == ASSAY_STRING && i < count; i++)
+        args[i] = (i ? assay_term_uncollated : assay_term_bytewise)(sql, args[i]);
     assay_buf text = {.arena = sql->arena};
     for (size_t i = 1; i < count; i++) {
         assay_buf_add_text(&text, i == 1 ? "($1 IN ($" : ", $");
@@ -117,7 +136,6 @@ assay_term *assay_lower_nullif(assay_sql *sql, const assay_expr *call)
         compared = assay_widen(sql, value, args->type, shared);
     assay_term *test = equal(sql, shared, compared, operand(sql, args + 1, shared));
     assay_term *term = ASSAY_TERM(sql, "CASE WHEN $1 THEN NULL ELSE $2 END", test, value);
-    term->is_loose = sql->dialect == ASSAY_POSTGRES && call->type.kind == ASSAY_DECIMAL;
     term->zulu = value->zulu;
     return term;
 }
@@ -144,6 +162,22 @@ static assay_term *zulu_of(assay_sql *sql, const assay_term *term)
     return term && term->zulu ? term->zulu : assay_term_raw(sql, "FALSE");
 }
 
+/* DuckDB computes what two coalesces have in common first, in every row. Not so within a CASE. */
+static assay_term *first_value(assay_sql *sql, assay_term *const *args, size_t count)
+{
+    bool can_fail = false;
+    for (size_t i = 1; i < count; i++)
+        can_fail |= args[i]->can_fail && args[i]->kind != ASSAY_TERM_COLUMN;
+    if (sql->dialect != ASSAY_DUCKDB || !can_fail)
+        return assay_term_list(sql, "coalesce(", ", ", ")", args, count);
+    assay_buf text = {.arena = sql->arena};
+    assay_buf_add_text(&text, "CASE");
+    for (size_t i = 1; i < count; i++)
+        assay_buf_printf(&text, " WHEN $%zu IS NOT NULL THEN $%zu", i, i);
+    assay_buf_printf(&text, " ELSE $%zu END", count);
+    return assay_term_new(sql, assay_buf_str(&text).ptr, args, count);
+}
+
 assay_term *assay_lower_coalesce(assay_sql *sql, const assay_expr *call)
 {
     size_t count = call->args.count;
@@ -161,7 +195,7 @@ assay_term *assay_lower_coalesce(assay_sql *sql, const assay_expr *call)
                               zulu ? zulu : zulu_of(sql, NULL), zulu_of(sql, args[i]));
     if (count == 1)
         return args[0];
-    assay_term *term = choice(assay_term_list(sql, "coalesce(", ", ", ")", args, count));
+    assay_term *term = choice(first_value(sql, args, count));
     term->zulu = zulu;
     return term;
 }

@@ -15,8 +15,8 @@ assay_term *assay_lower(assay_sql *sql, const assay_expr *expr);
 assay_term *assay_lower_as(assay_sql *sql, const assay_expr *expr, assay_type type);
 assay_term *assay_widen(assay_sql *sql, assay_term *term, assay_type from, assay_type to);
 
-/* The first argument of a call that can fail. PostgreSQL works out a constant while it plans, even
- * in a branch that no row takes, so there one is hidden in a subquery. */
+/* The first argument of a call that can fail. DuckDB and PostgreSQL may work out a constant while
+ * they plan, even in a branch that no row takes, so there one is hidden in a subquery. */
 assay_term *assay_term_opaque(assay_sql *sql, assay_term *term);
 
 /* literals.c */
@@ -25,6 +25,9 @@ assay_term *assay_lower_literal(assay_sql *sql, const assay_expr *literal);
 /* logic.c */
 assay_lowering assay_lower_comparison, assay_lower_in, assay_lower_nullif, assay_lower_connective,
     assay_lower_coalesce, assay_lower_if;
+
+/* A number as one side of a comparison. */
+assay_term *assay_term_compared(assay_sql *sql, assay_term *term, assay_type type);
 
 /* `value` where the condition holds, and else `otherwise`, which may be NULL. */
 assay_term *assay_lower_where(assay_sql *sql, assay_term *condition, const assay_expr *value,
@@ -47,9 +50,16 @@ assay_term *assay_multiply(assay_sql *sql, assay_term *a, assay_digits of_a, ass
 assay_lowering assay_lower_to_string;
 assay_term *assay_show(assay_sql *sql, assay_term *term, assay_type type);
 
+/* The fewest digits that read back as a float, perhaps with an exponent. */
+assay_term *assay_float_digits(assay_sql *sql, assay_term *value, assay_kind kind);
+
 /* casts.c */
 assay_lowering assay_lower_to_int, assay_lower_to_decimal, assay_lower_to_bool;
-assay_term *assay_float_to_decimal(assay_sql *sql, assay_term *term, assay_type type);
+assay_term *assay_float_to_decimal(assay_sql *sql, assay_term *term, assay_kind from,
+                                   assay_type type);
+
+/* The first argument of a cast or parse. */
+assay_term *assay_text_to_read(assay_sql *sql, const assay_expr *call);
 
 /* Whether the whole of a text matches a pattern that all engines read alike. */
 assay_term *assay_matches(assay_sql *sql, assay_term *text, const char *pattern);

@@ -41,6 +41,16 @@ static assay_term *exact_operand(assay_sql *sql, const assay_expr *arg)
     return assay_widen(sql, term, arg->type, type);
 }
 
+/* A whole literal is cast too, or it could overflow as it is scaled. */
+static assay_term *dividend(assay_sql *sql, const assay_expr *arg)
+{
+    assay_term *term = exact_operand(sql, arg);
+    assay_digits digits = digits_of(sql, arg);
+    if (!assay_expr_is_literal(arg) || digits.scale || sql->dialect == ASSAY_POSTGRES)
+        return term;
+    return assay_term_cast(sql, term, assay_type_decimal(ASSAY_MAX(digits.whole, 1), 0));
+}
+
 static assay_term *make_room(assay_sql *sql, assay_term *a, assay_digits of_a, int64_t result_width)
 {
     if (sql->dialect != ASSAY_DUCKDB || result_width <= NARROW_DIGITS ||
@@ -210,7 +220,7 @@ assay_term *assay_lower_division(assay_sql *sql, const assay_expr *call)
     const assay_expr *args = call->args.items;
     assay_term *pair[2], *term;
     if (call->type.kind == ASSAY_DECIMAL) {
-        pair[0] = exact_operand(sql, args);
+        pair[0] = dividend(sql, args);
         pair[1] = exact_operand(sql, args + 1);
         if ((term = shifted(sql, call, pair[0])))
             return term;
@@ -240,9 +250,7 @@ assay_term *assay_lower_abs(assay_sql *sql, const assay_expr *call)
     if (assay_kinds_have(ASSAY_INTEGERS, call->type.kind))
         return assay_term_fallible(sql, ASSAY_TERM(sql, "abs($1)", assay_term_opaque(sql, value)),
                                    call->type);
-    assay_term *term = ASSAY_TERM(sql, "abs($1)", value);
-    term->is_loose = sql->dialect == ASSAY_POSTGRES && call->type.kind == ASSAY_DECIMAL;
-    return term;
+    return ASSAY_TERM(sql, "abs($1)", value);
 }
 
 assay_term *assay_lower_whole(assay_sql *sql, const assay_expr *call)
@@ -267,11 +275,21 @@ static assay_term *float_literal(assay_sql *sql, assay_type type, const char *ma
  * NaN and the infinities included, a scaled value is whole already. */
 static assay_term *round_float(assay_sql *sql, assay_term *value, assay_type type, int64_t places)
 {
-    int64_t most = (type.kind == ASSAY_FLOAT32 ? FLT_MAX_10_EXP : DBL_MAX_10_EXP) - DBL_DIG - 1;
-    places = ASSAY_MAX(-most, ASSAY_MIN(places, most));
+    int64_t most = type.kind == ASSAY_FLOAT32 ? FLT_MAX_10_EXP : DBL_MAX_10_EXP;
+    if (places > most)
+        return value;
+    assay_term *bound = DBL_DIG - most >= places
+                            ? assay_term_cast(sql, assay_term_raw(sql, "'Infinity'"), type)
+                            : float_literal(sql, type, "4503599627370496", -places);
+    if (places < -most)
+        return ASSAY_TERM(sql, "CASE WHEN abs($1) < $2 THEN $1 - $1 ELSE $1 END", value, bound);
     assay_term *factor = float_literal(sql, type, "1", imaxabs(places));
-    assay_term *bound = float_literal(sql, type, "4503599627370496", -places);
-    assay_term *small = ASSAY_TERM(sql, "CASE WHEN abs($1) < $2 THEN $1 END", value, bound);
+    assay_term *small =
+        ASSAY_TERM(sql,
+                   places < 0 && sql->dialect == ASSAY_POSTGRES /* It fails on underflow. */
+                       ? "CASE WHEN abs($1) < 1 THEN 0 WHEN abs($1) < $2 THEN $1 END"
+                       : "CASE WHEN abs($1) < $2 THEN $1 END",
+                   value, bound);
     assay_term *scaled =
         places ? ASSAY_TERM(sql, places > 0 ? "($1 * $2)" : "($1 / $2)", small, factor) : small;
     assay_term *whole =

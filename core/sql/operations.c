@@ -116,6 +116,9 @@ assay_term *assay_lower(assay_sql *sql, const assay_expr *expr)
     assay_term *term =
         assay_expr_is_literal(expr) ? assay_lower_literal(sql, expr) : lower_call(sql, expr);
     sql->expr = outer;
+    /* In PostgreSQL only a cast is sure to give a decimal's precision. */
+    if (sql->dialect == ASSAY_POSTGRES && expr->type.precision && term->kind == ASSAY_TERM_COMPOUND)
+        term->is_loose |= !assay_term_is_cast(term);
     return term;
 }
 
@@ -135,7 +138,7 @@ assay_term *assay_lower_as(assay_sql *sql, const assay_expr *expr, assay_type ty
 
 assay_term *assay_term_opaque(assay_sql *sql, assay_term *term)
 {
-    if (sql->dialect != ASSAY_POSTGRES || !term->is_constant)
+    if (sql->dialect == ASSAY_TRINO || !term->is_constant)
         return term;
     assay_term *hidden = ASSAY_TERM(sql, "(SELECT $1)", term);
     hidden->is_constant = false;

@@ -10,13 +10,6 @@
 #define SECOND ":[0-5][0-9](?:[.][0-9]+)?"
 #define OFFSET "(?:[Zz]|[+-](?:(?:0[0-9]|1[0-3])(?::?[0-5][0-9])?|14(?::?00)?))"
 
-static const assay_type string = {.kind = ASSAY_STRING};
-
-static assay_term *text_of(assay_sql *sql, const assay_expr *call)
-{
-    return assay_term_opaque(sql, assay_lower_as(sql, call->args.items, string));
-}
-
 /* Casts `clean`, which starts with a date, where `text` matches. */
 static assay_term *cast_if(assay_sql *sql, assay_term *text, const char *pattern, assay_term *clean,
                            assay_kind kind)
@@ -37,7 +30,7 @@ static assay_term *cast_if(assay_sql *sql, assay_term *text, const char *pattern
 /* A seventh digit of a fraction is cut, never rounded. */
 assay_term *assay_read_timestamp(assay_sql *sql, assay_term *text)
 {
-    const char *clean = ASSAY_BY(sql, "replace(upper($1), 'Z', '')", "left(btrim($1), 26)",
+    const char *clean = ASSAY_BY(sql, "rtrim(upper($1), 'Z ')", "left(btrim($1), 26)",
                                  "substr(translate(trim($1), 'TtZz', '  '), 1, 26)");
     assay_term *term = cast_if(sql, text, " *" DATE "(?:" MINUTE "(?:" SECOND ")?[Zz]?)? *",
                                ASSAY_TERM(sql, clean, text), ASSAY_TIMESTAMP);
@@ -163,7 +156,7 @@ static assay_term *checked(assay_sql *sql, const assay_expr *call, assay_term *t
 assay_term *assay_lower_parse_ts(assay_sql *sql, const assay_expr *call)
 {
     assay_str written = call->args.items[1].token->text;
-    assay_term *text = text_of(sql, call);
+    assay_term *text = assay_text_to_read(sql, call);
     return checked(sql, call, text,
                    assay_str_is(written, ASSAY_ISO8601) ? assay_read_timestamp(sql, text)
                    : assay_str_is(written, ASSAY_ISO8601_INSTANT)
@@ -174,7 +167,7 @@ assay_term *assay_lower_parse_ts(assay_sql *sql, const assay_expr *call)
 assay_term *assay_lower_parse_date(assay_sql *sql, const assay_expr *call)
 {
     assay_str written = call->args.items[1].token->text;
-    assay_term *text = text_of(sql, call);
+    assay_term *text = assay_text_to_read(sql, call);
     if (!assay_str_is(written, ASSAY_ISO8601))
         return checked(sql, call, text,
                        assay_term_cast(sql, read_format(sql, text, written), call->type));
@@ -185,7 +178,7 @@ assay_term *assay_lower_parse_date(assay_sql *sql, const assay_expr *call)
 
 assay_term *assay_lower_to_date(assay_sql *sql, const assay_expr *call)
 {
-    assay_term *text = text_of(sql, call);
+    assay_term *text = assay_text_to_read(sql, call);
     return assay_check_loss(sql, cast_if(sql, text, DATE, text, ASSAY_DATE), call->type, text, text,
                             "is not a date as YYYY-MM-DD", true);
 }

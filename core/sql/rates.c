@@ -6,11 +6,58 @@
  * them an equality to hash on. */
 #include "core/sql/lower.h"
 
-#define RATES "\"exchange rates\""
-#define WEEKS "\"exchange rates by week\""
+/* In this file's SQL, an @ stands for the mark. */
+#define RATES "\"@exchange rates\""
+#define WEEKS "\"@exchange rates by week\""
+
+/* What is beyond these counts as their week, or an end such as 0001-01-01 would list 100,000. */
+#define EARLIEST "TIMESTAMP '1990-01-01'"
+#define LATEST "TIMESTAMP '2080-01-01'"
 
 /* A float has no exact product, so a rate that is one is read as this. */
 static const assay_type float_rate = {ASSAY_DECIMAL, 28, 16};
+
+/* How many underscores set our names apart from this one. */
+static size_t mark_length_for(const assay_sql *sql, assay_str name)
+{
+    assay_str rest = assay_name_fold(sql->arena, name);
+    size_t length = 1;
+    while (assay_str_take(&rest, '_'))
+        length++;
+    bool is_alike = assay_str_starts_with(rest, ASSAY_STR("rate ")) ||
+                    assay_str_starts_with(rest, ASSAY_STR("exchange rates")) ||
+                    (assay_str_take(&rest, 'r') && assay_str_take_digits(&rest).len && !rest.len);
+    return is_alike ? length : 0;
+}
+
+static const char *choose_mark(const assay_sql *sql)
+{
+    size_t length = mark_length_for(sql, sql->target->source.name);
+    length = ASSAY_MAX(length, mark_length_for(sql, sql->target->rates.name));
+    for (const assay_plan_node *node = sql->output->node; node; node = node->input)
+        ASSAY_EACH (column, node->columns)
+            length = ASSAY_MAX(
+                length, mark_length_for(sql, column->source ? column->source->name : column->name));
+    char *mark = ASSAY_NEW_ARRAY(sql->arena, char, length + 1);
+    return memset(mark, '_', length);
+}
+
+/* Also puts the number of the latest lookup for each #. */
+static const char *marked(const assay_sql *sql, const char *text)
+{
+    assay_buf out = {.arena = sql->arena};
+    for (;; text++) {
+        size_t length = strcspn(text, "@#");
+        assay_buf_add(&out, (assay_str){text, length});
+        text += length;
+        if (*text == '@')
+            assay_buf_add_text(&out, sql->rate_mark);
+        else if (*text == '#')
+            assay_buf_add_number(&out, sql->lookup_count);
+        else
+            return assay_buf_str(&out).ptr;
+    }
+}
 
 /* NULL if the table is unknown. */
 static const assay_column *column_for(const assay_sql *sql, assay_rate_role role)
@@ -39,7 +86,7 @@ static void write_role(assay_sql *sql, assay_buf *out, const char *before, assay
     assay_term *term = assay_lower_scanned(sql, column, column->type);
     if (role == ASSAY_RATE_VALUE)
         term = assay_kinds_have(ASSAY_FLOATS, kind)
-                   ? assay_float_to_decimal(sql, term, float_rate)
+                   ? assay_float_to_decimal(sql, term, kind, float_rate)
                    : assay_widen(sql, term, column->type, rate_type(sql));
     else if (role < ASSAY_RATE_VALUE)
         term = assay_term_bytewise(sql, term);
@@ -51,70 +98,85 @@ static void write_role(assay_sql *sql, assay_buf *out, const char *before, assay
             assay_read_timestamp(sql, term),
             assay_term_raise(sql, assay_type_of(ASSAY_TIMESTAMP),
                              "the table of rates has a date that is not ISO 8601: ", term));
-    assay_buf_add_text(out, before);
+    assay_buf_add_text(out, marked(sql, before));
     assay_term_write(out, term);
+}
+
+static void write_weeks(assay_sql *sql, assay_buf *out)
+{
+    bool is_duckdb = sql->dialect == ASSAY_DUCKDB;
+    assay_buf_add_text(out, marked(sql, WEEKS " AS (\n  SELECT *, "));
+    assay_buf_add_text(out, is_duckdb ? "unnest(" : "");
+    assay_buf_add_text(
+        out, marked(sql, "generate_series(\n"
+                         "    date_trunc('week', least(greatest(\"@rate since\", " EARLIEST
+                         "), " LATEST ")),\n"
+                         "    least(greatest(coalesce(\"@rate replaced\", (SELECT max(\"@rate "
+                         "since\") FROM " RATES ")),\n"
+                         "      " EARLIEST "), " LATEST "),\n"
+                         "    INTERVAL '7 day')"));
+    assay_buf_add_text(out, is_duckdb ? ")" : "");
+    assay_buf_add_text(out, marked(sql, " AS \"@rate week\"\n  FROM " RATES "\n),\n"));
 }
 
 void assay_rates_write(assay_sql *sql, assay_buf *out)
 {
-    assay_buf_add_text(out, RATES " AS (\n"
-                                  "  SELECT *,\n"
-                                  "    lead(\"rate since\") OVER pair AS \"rate replaced\",\n"
-                                  "    max(\"rate until\") OVER (pair ROWS BETWEEN UNBOUNDED "
-                                  "PRECEDING AND 1 PRECEDING) AS \"rate overlaps until\"\n"
-                                  "  FROM (\n"
-                                  "    SELECT");
-    write_role(sql, out, "\n      ", ASSAY_RATE_FROM);
-    write_role(sql, out, " AS \"rate from\",\n      ", ASSAY_RATE_TO);
-    write_role(sql, out, " AS \"rate to\",\n      ", ASSAY_RATE_VALUE);
-    write_role(sql, out, " AS \"rate value\",\n      ", ASSAY_RATE_VALID_FROM);
-    write_role(sql, out, " AS \"rate since\",\n      coalesce(", ASSAY_RATE_VALID_TO);
-    assay_buf_printf(
+    write_role(
+        sql, out,
+        RATES
+        " AS (\n"
+        "  SELECT *,\n"
+        "    lead(\"@rate since\") OVER pair AS \"@rate replaced\",\n"
+        "    max(\"@rate until\") OVER (pair ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)"
+        " AS \"@rate overlaps until\"\n"
+        "  FROM (\n"
+        "    SELECT\n      ",
+        ASSAY_RATE_FROM);
+    write_role(sql, out, " AS \"@rate from\",\n      ", ASSAY_RATE_TO);
+    write_role(sql, out, " AS \"@rate to\",\n      ", ASSAY_RATE_VALUE);
+    write_role(sql, out, " AS \"@rate value\",\n      ", ASSAY_RATE_VALID_FROM);
+    write_role(sql, out, " AS \"@rate since\",\n      coalesce(", ASSAY_RATE_VALID_TO);
+    assay_buf_add_text(
+        out, marked(sql, ", TIMESTAMP '10000-01-01 00:00:00') AS \"@rate until\"\n    FROM "));
+    assay_buf_add_text(out, assay_sql_table_name(sql->arena, &sql->target->rates));
+    assay_buf_add_text(
         out,
-        ", TIMESTAMP '9999-12-31 23:59:59.999999') AS \"rate until\"\n    FROM %s\n  ) AS rates\n"
-        "  WHERE \"rate since\" < \"rate until\" AND \"rate to\" IN (",
-        assay_sql_table_name(sql->arena, &sql->target->rates));
+        marked(sql,
+               "\n  ) AS rates\n  WHERE \"@rate since\" < \"@rate until\" AND \"@rate to\" IN ("));
     ASSAY_EACH (code, sql->rate_targets)
         assay_buf_printf(out, "%s%s", code == sql->rate_targets.items ? "" : ", ", *code);
-    assay_buf_add_text(out, ")\n  WINDOW pair AS (PARTITION BY \"rate from\", \"rate to\" ORDER BY "
-                            "\"rate since\", \"rate until\")\n),\n");
-    if (sql->dialect == ASSAY_TRINO)
-        return;
-    bool is_duckdb = sql->dialect == ASSAY_DUCKDB;
-    assay_buf_printf(
-        out,
-        WEEKS " AS (\n"
-              "  SELECT *, %sgenerate_series(\n"
-              "    date_trunc('week', greatest(\"rate since\", TIMESTAMP '0001-01-01')),\n"
-              "    greatest(coalesce(\"rate replaced\", (SELECT max(\"rate since\") FROM " RATES
-              ")), TIMESTAMP '0001-01-01'),\n"
-              "    INTERVAL '7 day')%s AS \"rate week\"\n"
-              "  FROM " RATES "\n),\n",
-        is_duckdb ? "unnest(" : "", is_duckdb ? ")" : "");
+    assay_buf_add_text(
+        out, marked(sql, ")\n  WINDOW pair AS (PARTITION BY \"@rate from\", \"@rate to\" ORDER BY "
+                         "\"@rate since\", \"@rate until\")\n),\n"));
+    if (sql->dialect != ASSAY_TRINO)
+        write_weeks(sql, out);
 }
 
+#define SAME_PAIR " AS @r# ON @r#.\"@rate from\" = $1 AND @r#.\"@rate to\" = $2"
+#define IN_FORCE                                                                           \
+    "\n    AND @r#.\"@rate since\" <= $3 AND ($3 < @r#.\"@rate replaced\" OR @r#.\"@rate " \
+    "replaced\" IS NULL)"
+
 /* After the last rate starts, every date is looked up under that rate's week. */
-static assay_term *look_up(assay_sql *sql, assay_term *from, assay_term *to, assay_term *anchor)
+static assay_term *look_up(assay_sql *sql, assay_term *amount, assay_term *from, assay_term *to,
+                           assay_term *anchor)
 {
-    size_t n = ++sql->lookup_count;
-    assay_term *week = ASSAY_TERM(
-        sql, "least(date_trunc('week', $1), (SELECT max(\"rate week\") FROM " WEEKS "))", anchor);
-    const char *value = assay_format(sql->arena,
-                                     "CASE WHEN $3 < r%zu.\"rate overlaps until\" THEN $5 WHEN $3 "
-                                     "< r%zu.\"rate until\" THEN r%zu.\"rate value\" END",
-                                     n, n, n);
-    assay_term *rate =
-        ASSAY_TERM(sql, value, from, to, anchor, week,
-                   assay_term_raise(sql, rate_type(sql),
-                                    "the table of rates has intervals that overlap for ", from));
-    bool has_weeks = sql->dialect != ASSAY_TRINO;
-    rate->join = assay_format(
-        sql->arena,
-        "LEFT JOIN %s AS r%zu ON r%zu.\"rate from\" = $1 AND r%zu.\"rate to\" = $2%s\n"
-        "    AND r%zu.\"rate since\" <= $3 AND ($3 < r%zu.\"rate replaced\" OR r%zu.\"rate "
-        "replaced\" IS NULL)",
-        has_weeks ? WEEKS : RATES, n, n, n,
-        has_weeks ? assay_format(sql->arena, " AND r%zu.\"rate week\" = $4", n) : "", n, n, n);
+    if (sql->lookup_count++ == 0)
+        sql->rate_mark = choose_mark(sql);
+    assay_term *week = ASSAY_TERM(sql,
+                                  marked(sql, "least(date_trunc('week', greatest($1, " EARLIEST
+                                              ")), (SELECT max(\"@rate week\") FROM " WEEKS "))"),
+                                  anchor);
+    assay_term *raise = assay_term_raise(
+        sql, rate_type(sql), "the table of rates has intervals that overlap for ", from);
+    assay_term *rate = ASSAY_TERM(
+        sql,
+        marked(sql, "CASE WHEN $3 < @r#.\"@rate overlaps until\" AND $6 IS NOT NULL THEN $5 "
+                    "WHEN $3 < @r#.\"@rate until\" THEN @r#.\"@rate value\" END"),
+        from, to, anchor, week, raise, amount);
+    rate->join = marked(sql, sql->dialect == ASSAY_TRINO ? "LEFT JOIN " RATES SAME_PAIR IN_FORCE
+                                                         : "LEFT JOIN " WEEKS SAME_PAIR
+                                                           " AND @r#.\"@rate week\" = $4" IN_FORCE);
     rate->is_constant = false;
     return assay_term_fallible(sql, rate, rate_type(sql));
 }
@@ -137,9 +199,9 @@ assay_term *assay_lower_convert(assay_sql *sql, const assay_expr *call)
         ASSAY_PUSH(sql->arena, sql->rate_targets, to->text);
     check_digits(sql, call->type, rate_type(sql));
 
-    assay_term *rate =
-        look_up(sql, assay_expr_is_literal(args + 1) ? from : assay_term_bytewise(sql, from), to,
-                assay_wall_of(sql, anchor, args[3].type.kind));
+    assay_term *rate = look_up(
+        sql, amount, assay_expr_is_literal(args + 1) ? from : assay_term_bytewise(sql, from), to,
+        assay_wall_of(sql, anchor, args[3].type.kind));
     assay_term *product = assay_multiply(sql, amount, assay_digits_of(call->type), rate,
                                          assay_digits_of(rate_type(sql)));
     assay_term *value =

@@ -17,6 +17,23 @@ static assay_term *show_timestamp(assay_sql *sql, assay_term *wall)
     return sql->dialect == ASSAY_TRINO ? without_trailing_zeros(sql, text) : text;
 }
 
+/* Trino's own cast has too few digits for a float32, and at times too many for a float64. So this
+ * tries ever more until they read back. A session's language may make the point a comma. */
+assay_term *assay_float_digits(assay_sql *sql, assay_term *value, assay_kind kind)
+{
+    if (sql->dialect != ASSAY_TRINO)
+        return assay_term_cast(sql, value, string);
+    bool is_single = kind == ASSAY_FLOAT32;
+    const char *text =
+        assay_format(sql->arena,
+                     "transform(ARRAY[$1], x -> IF(is_finite(x), filter(transform(sequence(%s), "
+                     "n -> replace(format('%%.' || CAST(n AS VARCHAR) || 'e', x), ',', '.')), "
+                     "digits -> CAST(digits AS %s) = x)[1], CAST(x AS VARCHAR)))[1]",
+                     is_single ? "IF(abs(x) < 2e-38, 0, 5), 8" : "IF(abs(x) < 3e-308, 0, 14), 16",
+                     is_single ? "REAL" : "DOUBLE");
+    return ASSAY_TERM(sql, text, value);
+}
+
 /* Each engine finds the fewest digits that read back, but has its own rule for an exponent. This
  * moves the point instead, and pads with zeros. */
 static assay_term *without_exponent(assay_sql *sql, assay_term *text)
@@ -39,14 +56,16 @@ static assay_term *without_exponent(assay_sql *sql, assay_term *text)
                  padded, point));
 }
 
-static assay_term *show_float(assay_sql *sql, assay_term *value)
+static assay_term *show_float(assay_sql *sql, assay_term *value, assay_kind kind)
 {
     if (sql->dialect == ASSAY_POSTGRES)
         return ASSAY_TERM(sql, "CAST(CAST(CAST($1 AS TEXT) AS NUMERIC) AS TEXT)", value);
-    assay_term *text =
-        ASSAY_TERM(sql, "CASE WHEN is_finite($1) THEN lower(CAST(abs($1) AS VARCHAR)) END", value);
-    if (sql->dialect == ASSAY_DUCKDB)
-        text->text = "CASE WHEN isfinite($1) THEN CAST(abs($1) AS VARCHAR) END";
+    assay_term *size =
+        ASSAY_TERM(sql,
+                   sql->dialect == ASSAY_DUCKDB ? "CASE WHEN isfinite($1) THEN abs($1) END"
+                                                : "CASE WHEN is_finite($1) THEN abs($1) END",
+                   value);
+    assay_term *text = assay_float_digits(sql, size, kind);
     return ASSAY_TERM(
         sql,
         ASSAY_BY(
@@ -77,7 +96,7 @@ assay_term *assay_show(assay_sql *sql, assay_term *term, assay_type type)
         return term;
     case ASSAY_FLOAT32:
     case ASSAY_FLOAT64:
-        return show_float(sql, term);
+        return show_float(sql, term, type.kind);
     case ASSAY_DECIMAL:
         if (sql->dialect == ASSAY_DUCKDB && type.precision && type.precision == type.scale)
             return ASSAY_TERM(sql, "replace(CAST($1 AS VARCHAR), '.', '0.')", term);

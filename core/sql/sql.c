@@ -8,6 +8,8 @@
 enum {
     POSTGRES_NAME_BYTES = 63,
     POSTGRES_COLUMNS = 1664,
+    TRINO_PUSHED_FILTERS = 6,
+    TRINO_STAGES = 100,    /* At about 120 its stack overflows. */
     MAX_NAMED_STEPS = 100, /* Past so many, a column that is used once is written where it is. */
 };
 
@@ -60,6 +62,9 @@ assay_term *assay_lower_scanned(assay_sql *sql, const assay_column *column, assa
     assay_term *term = assay_term_new(sql, assay_sql_name(sql->arena, column->name), NULL, 0);
     term->kind = ASSAY_TERM_SCANNED;
     term->is_constant = false;
+    /* PostgreSQL's json is carried as it is, but meets other values as jsonb. */
+    term->is_loose = sql->dialect == ASSAY_POSTGRES && column->native_type &&
+                     strcmp(column->native_type, "json") == 0;
     bool is_cast = column->is_domain || !is_plain(column->native_type, type.kind);
     if (!is_cast || type.kind == ASSAY_ARRAY ||
         (assay_type_is_unbounded(type) && sql->dialect != ASSAY_POSTGRES))
@@ -98,14 +103,20 @@ static void lower_project(assay_sql *sql, const assay_plan_node *node)
     }
 }
 
-/* Engines merge filters and reorder them, so one that can fail repeats the earlier ones' test. */
-static assay_term *lower_filter(assay_sql *sql, const assay_plan_node *node, assay_term *kept)
+/* Engines merge filters and reorder them, so one that can fail repeats the earlier ones' test.
+ * Trino takes exponential time to push many filters down through steps. It leaves one alone that
+ * uses a column twice. */
+static assay_term *lower_filter(assay_sql *sql, const assay_plan_node *node, assay_term *kept,
+                                size_t number)
 {
     sql->name = ASSAY_STR("");
     sql->allows_null = false;
     assay_term *own = assay_lower(sql, node->condition);
-    bool is_ordered = kept && own->is_tainted;
-    assay_term *test = is_ordered ? ASSAY_TERM(sql, "CASE WHEN $1 THEN $2 END", kept, own) : own;
+    bool is_held = sql->dialect == ASSAY_TRINO && number > TRINO_PUSHED_FILTERS &&
+                   (own->is_tainted || node->input->kind == ASSAY_PLAN_PROJECT);
+    bool is_ordered = kept && (own->is_tainted || is_held);
+    const char *ordered = is_held ? "CASE WHEN $1 THEN $2 ELSE $1 END" : "CASE WHEN $1 THEN $2 END";
+    assay_term *test = is_ordered ? ASSAY_TERM(sql, ordered, kept, own) : own;
     kept = kept && !is_ordered ? ASSAY_TERM(sql, "($1 AND $2)", kept, own) : test;
     sql->filter = ASSAY_TERM(sql, "$1", test);
     sql->filter->kind = ASSAY_TERM_FILTER;
@@ -116,7 +127,7 @@ static void lower_nodes(assay_sql *sql)
 {
     ASSAY_VEC(const assay_plan_node *) nodes = {0};
     const assay_plan_node *scan = sql->output->node;
-    size_t column_count = 0;
+    size_t column_count = 0, filter_count = 0;
     for (; scan->input; scan = scan->input) {
         ASSAY_PUSH(sql->arena, nodes, scan);
         column_count += scan->columns.count;
@@ -131,7 +142,7 @@ static void lower_nodes(assay_sql *sql)
     for (assay_term *kept = NULL; nodes.count;) {
         const assay_plan_node *node = nodes.items[--nodes.count];
         if (node->kind == ASSAY_PLAN_FILTER)
-            kept = lower_filter(sql, node, kept);
+            kept = lower_filter(sql, node, kept, ++filter_count);
         else
             lower_project(sql, node);
     }
@@ -188,6 +199,20 @@ static void check_names(assay_sql *sql)
     }
 }
 
+static void check_length(assay_sql *sql)
+{
+    const assay_output *output = sql->output;
+    if (sql->dialect != ASSAY_TRINO || sql->terms.count <= TRINO_STAGES)
+        return;
+    uint32_t count =
+        assay_layout_count_stages(sql, sql->results, output->columns.count, sql->last_filter);
+    if (count > TRINO_STAGES)
+        assay_report_at(sql->diag, ASSAY_UNSUPPORTED_BY_TARGET, output->path, output->span,
+                        "Trino cannot plan %u stages that each need the one before", count)
+            ->fix = assay_format(sql->arena, "Split the definition, so that a part has at most %d.",
+                                 TRINO_STAGES);
+}
+
 assay_sql *assay_sql_lower(assay_diag *diag, const assay_sql_target *target,
                            const assay_output *output)
 {
@@ -204,6 +229,7 @@ assay_sql *assay_sql_lower(assay_diag *diag, const assay_sql_target *target,
         sql->results[i] = target->as_text ? assay_show(sql, term, column->type) : term;
     }
     sql->last_filter = sql->filter;
+    check_length(sql);
     return diag->issues.count == issues_before ? sql : NULL;
 }
 

@@ -2,7 +2,8 @@
 #include "core/sql/term.h"
 
 enum {
-    MAX_REPEATED_BYTES = 80
+    MAX_REPEATED_BYTES = 80,
+    TRINO_CASE_DEPTH = 8,
 };
 
 assay_term *assay_term_new(assay_sql *sql, const char *text, assay_term *const *args, size_t count)
@@ -20,7 +21,13 @@ assay_term *assay_term_new(assay_sql *sql, const char *text, assay_term *const *
         term->is_constant &= args[i]->is_constant;
         term->can_fail |= args[i]->can_fail && args[i]->kind != ASSAY_TERM_COLUMN;
         term->is_tainted |= args[i]->is_tainted;
+        term->case_depth = ASSAY_MAX(term->case_depth, args[i]->case_depth);
     }
+    /* Trino plans the condition of a plain CASE twice, so nested ones take exponential time. */
+    if (sql->dialect == ASSAY_TRINO && count &&
+        strncmp(text, "CASE WHEN", strlen("CASE WHEN")) == 0 &&
+        ++term->case_depth > TRINO_CASE_DEPTH)
+        term->text = assay_format(sql->arena, "CASE TRUE%s", text + strlen("CASE"));
     ASSAY_PUSH(sql->arena, sql->terms, term);
     return term;
 }
@@ -92,6 +99,12 @@ assay_term *assay_term_exact(assay_sql *sql, assay_term *term, assay_type type)
 assay_term *assay_term_bytewise(assay_sql *sql, assay_term *text)
 {
     return sql->dialect == ASSAY_TRINO ? text : wrapped(sql, "($1 COLLATE \"C\")", text);
+}
+
+assay_term *assay_term_uncollated(assay_sql *sql, assay_term *text)
+{
+    return sql->dialect == ASSAY_DUCKDB && !text->is_constant ? assay_term_bytewise(sql, text)
+                                                              : text;
 }
 
 /* PostgreSQL has no function that raises, but its refusal to cast a text quotes that text. The

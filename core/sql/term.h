@@ -25,11 +25,12 @@ typedef struct assay_term {
         ASSAY_TERM_COLUMN, /* A compound that the definition has a name for. */
         ASSAY_TERM_FILTER,
     } kind;
-    assay_str name;   /* Of the column that it is, or is a part of. */
-    bool is_loose;    /* Its value is right, but the engine may give it another type. */
-    bool is_constant; /* An engine might work it out while it plans. */
-    bool can_fail;    /* By itself, or through a part that is not a column. */
-    bool is_tainted;  /* The same, through columns too. */
+    assay_str name;      /* Of the column that it is, or is a part of. */
+    uint32_t case_depth; /* How many CASEs it is deep, through columns too. */
+    bool is_loose;       /* Its value is right, but the engine may give it another type. */
+    bool is_constant;    /* An engine might work it out while it plans. */
+    bool can_fail;       /* By itself, or through a part that is not a column. */
+    bool is_tainted;     /* The same, through columns too. */
 
     struct assay_term *guard;  /* True in the rows where it is wanted. NULL for all. */
     struct assay_term *filter; /* The last before it, or NULL. */
@@ -71,6 +72,7 @@ struct assay_sql {
     ASSAY_VEC(const char *) rate_targets;
     assay_map rate_target_set;
     size_t lookup_count;
+    const char *rate_mark; /* Starts the names that they bring in, to tell those from the user's. */
 
     /* Where lowering has got to. */
     const assay_expr *expr;
@@ -105,6 +107,11 @@ assay_term *assay_term_string(assay_sql *sql, assay_str text);
 
 assay_term *assay_term_cast(assay_sql *sql, assay_term *term, assay_type type);
 
+static inline bool assay_term_is_cast(const assay_term *term)
+{
+    return strncmp(term->text, "CAST(", strlen("CAST(")) == 0;
+}
+
 /* The term, with exactly this type in the engine too. */
 assay_term *assay_term_exact(assay_sql *sql, assay_term *term, assay_type type);
 
@@ -116,6 +123,9 @@ static inline assay_term *assay_term_loose(assay_term *term)
 
 /* A string under the collation of bytes, whatever that of its column or database. */
 assay_term *assay_term_bytewise(assay_sql *sql, assay_term *text);
+
+/* A string that meets another. DuckDB refuses two collations even where one is named. */
+assay_term *assay_term_uncollated(assay_sql *sql, assay_term *text);
 
 /* Stops the query when it is reached. `type` is not string, and `detail` is a string or NULL. */
 assay_term *assay_term_raise(assay_sql *sql, assay_type type, const char *message,
@@ -130,6 +140,9 @@ assay_issue *assay_sql_refuse(assay_sql *sql, const char *format, ...) ASSAY_PRI
 /* The query that gives these terms under these names, in the rows that `filter` leaves. */
 const char *assay_layout_write(assay_sql *sql, assay_term *const *results, const assay_str *names,
                                size_t count, assay_term *filter);
+
+uint32_t assay_layout_count_stages(assay_sql *sql, assay_term *const *results, size_t count,
+                                   assay_term *filter);
 
 /* Appends a term, as it stands once the layout has named its parts. */
 void assay_term_write(assay_buf *out, const assay_term *term);

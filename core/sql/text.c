@@ -105,12 +105,23 @@ static assay_term *join_all(assay_sql *sql, assay_term **parts, size_t count, co
     return parts[0];
 }
 
+static assay_term *join_texts(assay_sql *sql, assay_term **parts, size_t count,
+                              const char *separator)
+{
+    size_t variable_count = 0;
+    for (size_t i = 0; i < count; i++)
+        variable_count += !parts[i]->is_constant;
+    for (size_t i = 0; variable_count > 1 && i < count; i++)
+        parts[i] = assay_term_uncollated(sql, parts[i]);
+    return join_all(sql, parts, count, separator);
+}
+
 assay_term *assay_lower_concat(assay_sql *sql, const assay_expr *call)
 {
     assay_term **parts = ASSAY_NEW_ARRAY(sql->arena, assay_term *, call->args.count);
     for (size_t i = 0; i < call->args.count; i++)
         parts[i] = setting(sql, call, i);
-    return join_all(sql, parts, call->args.count, " || ");
+    return join_texts(sql, parts, call->args.count, " || ");
 }
 
 static assay_term *extract(assay_sql *sql, assay_term *text, assay_term *pattern,
@@ -190,7 +201,8 @@ assay_term *assay_lower_digest(assay_sql *sql, const assay_expr *call)
             parts[i] = ASSAY_TERM(sql, "coalesce($1, '')", parts[i]);
         has_value |= !is_nullable;
     }
-    assay_term *digest = hash(sql, call->function->op, join_all(sql, parts, count, " || '-' || "));
+    assay_term *digest =
+        hash(sql, call->function->op, join_texts(sql, parts, count, " || '-' || "));
     return has_value ? digest
                      : ASSAY_TERM(sql, "CASE WHEN $1 THEN NULL ELSE $2 END",
                                   join_all(sql, nulls, count, " AND "), digest);
@@ -216,18 +228,17 @@ assay_term *assay_lower_strip(assay_sql *sql, const assay_expr *call)
     if (length == 0)
         return text;
     bool is_prefix = call->function->op == ASSAY_OP_STRIP_PREFIX;
-    const char *template =
-        is_prefix
-            ? ASSAY_BY(
-                  sql, "CASE WHEN starts_with($1, $2) THEN substr($1, $3) ELSE $1 END",
-                  "CASE WHEN starts_with($1 COLLATE \"C\", $2) THEN substr($1, $3) ELSE $1 END",
-                  "CASE WHEN starts_with($1, $2) THEN substr($1, $3) ELSE $1 END")
-            : ASSAY_BY(
-                  sql, "CASE WHEN ends_with($1, $2) THEN left($1, -$3) ELSE $1 END",
-                  "CASE WHEN right($1, $3) COLLATE \"C\" = $2 THEN left($1, -$3) ELSE $1 END",
-                  "CASE WHEN substr($1, -$3) = $2 THEN substr($1, 1, length($1) - $3) ELSE $1 END");
+    const char *prefix =
+        sql->dialect == ASSAY_TRINO
+            ? "CASE WHEN starts_with($1, $2) THEN substr($1, $3) ELSE $1 END"
+            : "CASE WHEN starts_with($1 COLLATE \"C\", $2) THEN substr($1, $3) ELSE $1 END";
+    const char *suffix =
+        ASSAY_BY(sql, "CASE WHEN ends_with($1, $2) THEN left($1, -$3) ELSE $1 END",
+                 "CASE WHEN right($1, $3) COLLATE \"C\" = $2 THEN left($1, -$3) ELSE $1 END",
+                 "CASE WHEN substr($1, -$3) = $2 THEN substr($1, 1, length($1) - $3) ELSE $1 END");
     assay_term *affix = setting(sql, call, 1);
-    return ASSAY_TERM(sql, template, text, affix, assay_term_integer(sql, length + is_prefix));
+    return ASSAY_TERM(sql, is_prefix ? prefix : suffix, text, affix,
+                      assay_term_integer(sql, length + is_prefix));
 }
 
 assay_term *assay_lower_enum_map(assay_sql *sql, const assay_expr *call)
@@ -246,40 +257,56 @@ assay_term *assay_lower_enum_map(assay_sql *sql, const assay_expr *call)
     return assay_term_new(sql, assay_buf_str(&text).ptr, args, count);
 }
 
-/* In PostgreSQL a bare name may be a keyword, and only a strict path keeps from unwrapping lists.
- */
+/* In PostgreSQL a bare name may be a keyword, an index has no leading zero, and only a strict path
+ * keeps from unwrapping lists. */
 static assay_str strict_path(assay_arena *arena, assay_str path)
 {
     assay_buf out = {.arena = arena};
-    bool is_in_name = false;
-    assay_buf_add_text(&out, "strict ");
-    for (size_t i = 0; i <= path.len; i++) {
-        bool is_mark = i == path.len || path.ptr[i] == '.' || path.ptr[i] == '[';
-        assay_buf_add_text(&out, is_mark && is_in_name ? "\"" : "");
-        if (i == path.len)
-            break;
-        is_in_name = is_mark ? path.ptr[i] == '.' : is_in_name;
-        assay_buf_add_char(&out, path.ptr[i]);
-        assay_buf_add_text(&out, is_mark && is_in_name ? "\"" : "");
+    assay_buf_add_text(&out, "strict $");
+    for (assay_str rest = assay_str_from(path, 1); rest.len;) {
+        if (assay_str_take(&rest, '[')) {
+            assay_str index = assay_str_take_digits(&rest);
+            while (index.len > 1 && index.ptr[0] == '0')
+                index = assay_str_from(index, 1);
+            assay_buf_printf(&out, "[%.*s]", ASSAY_STR_ARG(index));
+            assay_str_take(&rest, ']');
+            continue;
+        }
+        size_t end = 1;
+        while (end < rest.len && rest.ptr[end] != '.' && rest.ptr[end] != '[')
+            end++;
+        assay_buf_printf(&out, ".\"%.*s\"", (int)end - 1, rest.ptr + 1);
+        rest = assay_str_from(rest, end);
     }
     return assay_buf_str(&out);
+}
+
+/* Trino's json_extract takes an index for a name, and a name of digits for an index. */
+static bool has_numeral_step(assay_str path)
+{
+    for (size_t i = 1; i < path.len; i++)
+        if ((path.ptr[i - 1] == '.' || path.ptr[i - 1] == '[') && assay_ascii_is_digit(path.ptr[i]))
+            return true;
+    return false;
 }
 
 assay_term *assay_lower_json_path(assay_sql *sql, const assay_expr *call)
 {
     const assay_expr *args = call->args.items;
     bool is_text = args->type.kind == ASSAY_STRING;
-    assay_term *json = assay_lower_as(sql, args, args->type);
+    assay_term *json = is_text ? subject(sql, call) : assay_lower(sql, args);
     if (is_text)
-        json = assay_term_opaque(sql, json);
+        json = sql->dialect == ASSAY_TRINO ? ASSAY_TERM(sql, "json_parse($1)", json)
+                                           : assay_term_opaque(sql, json);
     assay_str path = args[1].token->text;
+    bool is_strict = ASSAY_BY(sql, false, true, has_numeral_step(path));
     const char *template =
         ASSAY_BY(sql, "nullif(json_extract($1, $2), 'null')",
                  "nullif(jsonb_path_query_first(CAST($1 AS JSONB), $2, '{}', TRUE), 'null')",
-                 is_text ? "nullif(json_extract(json_parse($1), $2), JSON 'null')"
-                         : "nullif(json_extract($1, $2), JSON 'null')");
-    assay_term *where = assay_term_string(
-        sql, sql->dialect == ASSAY_POSTGRES ? strict_path(sql->arena, path) : path);
+                 is_strict ? "nullif(json_parse(json_query(json_format($1), $2)), JSON 'null')"
+                           : "nullif(json_extract($1, $2), JSON 'null')");
+    assay_term *where = assay_term_string(sql, is_strict ? strict_path(sql->arena, path) : path);
+    where->kind = ASSAY_TERM_LITERAL; /* Trino takes nothing else. */
     assay_term *term = ASSAY_TERM(sql, template, json, where);
     return is_text ? assay_term_fallible(sql, term, call->type) : term;
 }
