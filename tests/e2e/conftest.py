@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from engines import DIALECTS, DuckEngine, PostgresEngine, Trino, TrinoEngine
 from harness import ROOT, Daemon, Postgres, column
+from proof import SETTINGS, Prover, connect
 from protocols import PROTOCOLS
 
 ORDERS = [
@@ -79,6 +80,14 @@ def engine(request):
         connection = TrinoEngine(request.getfixturevalue("trino"))
     yield connection
     connection.close()
+
+
+@pytest.fixture(scope="session", params=SETTINGS)
+def prover(request, tmp_path_factory):
+    """Runs a test on each engine, both as it comes and with its zone, locale and styles changed."""
+    prover = Prover(connect(request.param, request), tmp_path_factory.mktemp("proof"))
+    yield prover
+    prover.close()
 
 
 @pytest.fixture(scope="session")

@@ -73,6 +73,25 @@ def to_float32(number):
     return struct.unpack("f", struct.pack("f", number))[0]
 
 
+@functools.cache
+def _logical_type(dialect, name):
+    name = name.replace(", ", ",")
+    for logical, names in TYPES.items():
+        if name == names[DIALECTS.index(dialect)]:
+            return logical
+    if digits := re.fullmatch(r"(?i:decimal|numeric)(\(.*\))", name):
+        return "decimal" + digits[1]
+    return "string" if re.fullmatch(r"(varchar|character varying)(\(\d+\))?", name) else name
+
+
+def _text(value):
+    if isinstance(value, bytes):
+        return value.hex()
+    if isinstance(value, float) and not math.isfinite(value):
+        value = Decimal(value)  # Infinity and NaN, as all three spell them.
+    return f"{value:f}" if isinstance(value, Decimal) else str(value)
+
+
 def _after(epoch, **span):
     """A date or time that Python cannot hold is given as text."""
     try:
@@ -118,13 +137,7 @@ class Engine:
 
     def logical_type(self, name):
         """The reverse of type_name. A limit on the length of text is left out."""
-        name = name.replace(", ", ",")
-        for logical in TYPES:
-            if name == self.type_name(logical):
-                return logical
-        if digits := re.fullmatch(r"(?i:decimal|numeric)(\(.*\))", name):
-            return "decimal" + digits[1]
-        return "string" if re.fullmatch(r"(varchar|character varying)(\(\d+\))?", name) else name
+        return _logical_type(self.dialect, name)
 
     def literal(self, value, logical):
         return f"CAST({self._spell(value, logical)} AS {self.type_name(logical)})"
@@ -132,11 +145,7 @@ class Engine:
     def _spell(self, value, _logical):
         if value is None:
             return "NULL"
-        if isinstance(value, bytes):
-            return self.BYTES.format(value.hex())
-        if isinstance(value, float) and not math.isfinite(value):
-            value = Decimal(value)  # Infinity and NaN, as all three spell them.
-        return duck.quote(f"{value:f}" if isinstance(value, Decimal) else value)
+        return (self.BYTES if isinstance(value, bytes) else "{}").format(duck.quote(_text(value)))
 
     def load(self, table, columns, rows):
         """Makes or replaces a table. `columns` gives each name's type, and a row is a sequence."""
@@ -145,8 +154,10 @@ class Engine:
         self.run(f"DROP TABLE IF EXISTS {table}")
         self.run(f"CREATE TABLE {table} ({', '.join(heading)})")
         if rows:
-            values = (", ".join(map(self.literal, row, columns.values())) for row in rows)
-            self.run(f"INSERT INTO {table} VALUES ({'), ('.join(values)})")
+            self.run(f"INSERT INTO {table} {self._select(list(columns.values()), rows)}")
+
+    def _select(self, types, rows):
+        return f"VALUES ({'), ('.join(', '.join(map(self.literal, row, types)) for row in rows)})"
 
     def _read_text(self, text, type_name):
         reader = TEXT_READERS.get(self.logical_type(type_name).partition("(")[0])
@@ -158,7 +169,7 @@ class Engine:
 
 class DuckEngine(Engine):
     dialect = "duckdb"
-    BYTES = "unhex('{}')"
+    BYTES = "unhex({})"
 
     def __init__(self, path=":memory:", zone="UTC"):
         self.database = duck.Database(path)
@@ -177,11 +188,12 @@ class DuckEngine(Engine):
         wrappers = {"BLOB": "base64", "TIMESTAMP WITH TIME ZONE": "epoch_us"}
         try:
             names, types, *_ = zip(*self.database.rows(f"DESCRIBE {select}"), strict=True)
-            cells = (f"{wrappers.get(kind, '')}(#{i}) AS c{i}" for i, kind in enumerate(types, 1))
-            rows = self.database.rows(f"SELECT {', '.join(cells)} FROM ({select}\n)")
+            cells = (f"{wrappers.get(kind, '')}(#{i})::VARCHAR" for i, kind in enumerate(types, 1))
+            lines = self.database.rows(f"SELECT to_json([{', '.join(cells)}]) FROM ({select}\n)")
         except duck.DuckError as error:
             raise EngineError(str(error)) from None
-        return Result(list(names), list(types), [tuple(map(self._read, r, types)) for r in rows])
+        rows = [tuple(map(self._read, json.loads(line), types)) for (line,) in lines]
+        return Result(list(names), list(types), rows)
 
     def _read(self, text, type_name):
         if text and type_name == "TIMESTAMP WITH TIME ZONE":
@@ -252,7 +264,7 @@ class PostgresEngine(Engine):
     """On a new database of a harness.Postgres. Rows come in binary, which no setting changes."""
 
     dialect = "postgres"
-    BYTES = "decode('{}', 'hex')"
+    BYTES = "decode({}, 'hex')"
 
     def __init__(self, server, zone="UTC", options=""):
         self.database = server.new_database(options=options)
@@ -264,6 +276,10 @@ class PostgresEngine(Engine):
 
     def close(self):
         self.lib.PQfinish(self.connection)
+
+    def _spell(self, value, logical):
+        text = super()._spell(value, logical)
+        return "E" + text.replace("\\", "\\\\") if "\\" in text else text
 
     def _checked(self, result):
         if self.lib.PQresultStatus(result) not in (0, 1, 2):  # Nothing to do, done, or rows.
@@ -409,7 +425,7 @@ class TrinoEngine(Engine):
     """On a new schema of a Trino."""
 
     dialect = "trino"
-    BYTES = "X'{}'"
+    BYTES = "from_hex({})"
 
     def __init__(self, server, zone="UTC"):
         self.server, self.zone, self.schema = server, zone, f"test_{os.urandom(4).hex()}"
@@ -421,6 +437,17 @@ class TrinoEngine(Engine):
     def _spell(self, value, logical):
         text = super()._spell(value, logical)
         return f"json_parse({text})" if logical == "json" else text
+
+    def _select(self, types, rows):
+        """It plans a long VALUES slowly."""
+        texts = json.dumps([[v if v is None else _text(v) for v in row] for row in rows])
+        readers = {"json": "json_parse", "bytes": "from_hex"}
+        cells = (
+            f"CAST({readers.get(kind, '')}(r[{i}]) AS {self.type_name(kind)})"
+            for i, kind in enumerate(types, 1)
+        )
+        table = f"UNNEST(CAST(JSON {duck.quote(texts)} AS ARRAY(ARRAY(VARCHAR)))) AS t (r)"
+        return f"SELECT {', '.join(cells)} FROM {table}"
 
     def run(self, statement):
         self.server.sql(statement, self.schema, self.zone)

@@ -1,0 +1,3 @@
+catalog: ../../../docs/examples/reference/catalog.yaml
+connections:
+  reference: {schema: ../../../docs/examples/reference/reference.schema.json}
