@@ -1,15 +1,14 @@
-/* Spells out classes and case folding as ranges. General categories and cases are utf8proc's. */
+/* Spells out classes and case folding as ranges. */
 #include "core/functions/regex_members.h"
 
 #include "core/functions/regex_classes.h"
+#include "core/functions/regex_unicode.h"
 
 #include <stdlib.h>
-#include <utf8proc.h>
 
 enum {
     MAX_STEPS = 4 << 20, /* A step looks at one code point. */
     RANGE_STEPS = 16,    /* What it takes to keep and sort a range. */
-    LAST_WITH_CASE = 0x1e943,
 };
 
 typedef assay_regex_resolver resolver;
@@ -32,12 +31,6 @@ static const int32_t case_families[][4] = {
     {0x1E60, 0x1E61, 0x1E9B},
 };
 
-/* Stretches with one category throughout, which are most of Unicode. */
-static const assay_regex_range uniform[] = {
-    {0x4e00, 0x9fff},   {0xac00, 0xd7a3},   {0x20000, 0x2a6df},   {0x40000, 0xdffff},
-    {0xe1000, 0xeffff}, {0xf0000, 0xffffd}, {0x100000, 0x10fffd},
-};
-
 static bool spend(resolver *r, size_t steps)
 {
     r->steps += steps;
@@ -55,56 +48,48 @@ static void add_all(resolver *r, assay_regex_set *to, assay_regex_set from)
 
 /* Case */
 
-static void add_cases_of(resolver *r, assay_regex_set *set, int32_t c)
+static bool has(const assay_regex_set *set, int32_t c)
 {
-    /* The Turkish dotted and dotless i have other cases, but do not fold to them. */
-    if (c == 0x130 || c == 0x131)
-        return;
-    int32_t lower = utf8proc_tolower(c), other = lower != c ? lower : utf8proc_toupper(c);
-    if (other != c)
-        assay_regex_set_add(r->arena, set, other, other);
+    size_t low = 0, high = set->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (set->items[middle].high < c)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < set->count && set->items[low].low <= c;
 }
 
-static void add_family(resolver *r, assay_regex_set *set, const int32_t family[4],
-                       assay_regex_range range)
+static void add_family(resolver *r, assay_regex_set *others, const int32_t family[4],
+                       const assay_regex_set *set)
 {
     bool is_met = false;
     for (size_t i = 0; i < 4 && family[i]; i++)
-        is_met |= family[i] >= range.low && family[i] <= range.high;
+        is_met |= has(set, family[i]);
     for (size_t i = 0; is_met && i < 4 && family[i]; i++)
-        assay_regex_set_add(r->arena, set, family[i], family[i]);
+        if (!has(set, family[i]))
+            assay_regex_set_add(r->arena, others, family[i], family[i]);
 }
 
 static void fold(resolver *r, assay_regex_set *set)
 {
+    assay_regex_set_tidy(set);
     assay_regex_set others = {0};
-    ASSAY_EACH (range, *set) {
-        for (int32_t c = range->low; c <= ASSAY_MIN(range->high, LAST_WITH_CASE) && spend(r, 1);
-             c++)
-            add_cases_of(r, &others, c);
-        for (size_t j = 0; j < ASSAY_COUNT_OF(case_families) && spend(r, 1); j++)
-            add_family(r, &others, case_families[j], *range);
+    int32_t last = set->count ? set->items[set->count - 1].high : -1;
+    ASSAY_EACH (pair, assay_unicode_tables(r->arena)->cases) {
+        if (pair->letter > last || !spend(r, 1))
+            break;
+        if (has(set, pair->letter) && !has(set, pair->other))
+            assay_regex_set_add(r->arena, &others, pair->other, pair->other);
     }
+    for (size_t i = 0; i < ASSAY_COUNT_OF(case_families) && spend(r, 1); i++)
+        add_family(r, &others, case_families[i], set);
     add_all(r, set, others);
     assay_regex_set_tidy(set);
 }
 
 /* Named classes */
-
-static void find_runs(resolver *r)
-{
-    size_t next_uniform = 0;
-    int previous = -1;
-    for (int32_t c = 0; c <= ASSAY_MAX_CODE_POINT; c++) {
-        int category = (int)utf8proc_category(c);
-        if (category != previous)
-            ASSAY_PUSH(r->arena, r->runs, (assay_regex_range){c, c});
-        previous = category;
-        if (next_uniform < ASSAY_COUNT_OF(uniform) && c == uniform[next_uniform].low)
-            c = uniform[next_uniform++].high;
-        r->runs.items[r->runs.count - 1].high = c;
-    }
-}
 
 static bool lists_category(const char *list, const char *category)
 {
@@ -117,12 +102,11 @@ static bool lists_category(const char *list, const char *category)
 static assay_regex_set set_of_categories(resolver *r, const char *list)
 {
     assay_regex_set set = {0};
-    if (!r->runs.count)
-        find_runs(r);
-    if (!spend(r, r->runs.count))
+    const assay_unicode *unicode = assay_unicode_tables(r->arena);
+    if (!spend(r, unicode->runs.count))
         return set;
-    ASSAY_EACH (run, r->runs)
-        if (lists_category(list, utf8proc_category_string(run->low)))
+    ASSAY_EACH (run, unicode->runs)
+        if (lists_category(list, run->category))
             assay_regex_set_add(r->arena, &set, run->low, run->high);
     return set;
 }

@@ -8,7 +8,6 @@
 /* For the classes of one pattern. To begin, set `arena` and the others to zero. */
 typedef struct {
     assay_arena *arena;
-    ASSAY_VEC(assay_regex_range) runs; /* Each within one general category. Found on first use. */
     size_t steps;
     bool gave_up; /* The classes took millions of steps, so the sets are incomplete. */
 } assay_regex_resolver;
