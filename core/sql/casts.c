@@ -85,7 +85,8 @@ assay_term *assay_lower_to_int(assay_sql *sql, const assay_expr *call)
     if (arg->type.kind != ASSAY_DECIMAL)
         return assay_lower_as(sql, arg, call->type);
     assay_term *value = assay_term_opaque(sql, assay_lower_as(sql, arg, arg->type));
-    return assay_term_fallible(sql, assay_term_cast(sql, value, call->type), call->type);
+    value = assay_rescale(sql, value, assay_digits_of(arg->type), call->type);
+    return assay_term_fallible(sql, value, call->type);
 }
 
 static assay_term *read_decimal(assay_sql *sql, assay_term *text, assay_type type)
@@ -144,7 +145,7 @@ assay_term *assay_lower_to_decimal(assay_sql *sql, const assay_expr *call)
         sql,
         is_float ? assay_float_to_decimal(sql, assay_term_exact(sql, value, arg->type),
                                           arg->type.kind, type)
-                 : assay_term_cast(sql, value, type),
+                 : assay_rescale(sql, value, assay_digits_of(arg->type), type),
         type);
 }
 

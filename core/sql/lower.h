@@ -46,6 +46,14 @@ assay_lowering assay_lower_arithmetic, assay_lower_division, assay_lower_abs, as
 assay_term *assay_multiply(assay_sql *sql, assay_term *a, assay_digits of_a, assay_term *b,
                            assay_digits of_b);
 
+/* The template `text` over a decimal. DuckDB divides 128 bits fifty times slower than 64, so there
+ * a wide decimal goes through it as a narrow one in the rows where it fits. */
+assay_term *assay_narrow_first(assay_sql *sql, const char *text, assay_term *value,
+                               assay_digits digits);
+
+/* Casts an exact number, which rounds it half away from zero. */
+assay_term *assay_rescale(assay_sql *sql, assay_term *value, assay_digits digits, assay_type type);
+
 /* show.c */
 assay_lowering assay_lower_to_string;
 assay_term *assay_show(assay_sql *sql, assay_term *term, assay_type type);

@@ -51,6 +51,15 @@ static assay_term *dividend(assay_sql *sql, const assay_expr *arg)
     return assay_term_cast(sql, term, assay_type_decimal(ASSAY_MAX(digits.whole, 1), 0));
 }
 
+/* DuckDB gives a sum or product the right scale and enough digits, and to cast one is slow. */
+static assay_term *arithmetic_operand(assay_sql *sql, const assay_expr *arg)
+{
+    assay_op op = arg->kind == ASSAY_EXPR_CALL ? arg->function->op : ASSAY_OP_DIV;
+    bool is_ready = sql->dialect == ASSAY_DUCKDB && arg->type.precision > NARROW_DIGITS &&
+                    (op == ASSAY_OP_ADD || op == ASSAY_OP_SUB || op == ASSAY_OP_MUL);
+    return is_ready ? assay_lower(sql, arg) : exact_operand(sql, arg);
+}
+
 static assay_term *make_room(assay_sql *sql, assay_term *a, assay_digits of_a, int64_t result_width)
 {
     if (sql->dialect != ASSAY_DUCKDB || result_width <= NARROW_DIGITS ||
@@ -65,6 +74,30 @@ assay_term *assay_multiply(assay_sql *sql, assay_term *a, assay_digits of_a, ass
     if (width(of_b) <= NARROW_DIGITS)
         a = make_room(sql, a, of_a, width(of_a) + width(of_b));
     return assay_term_loose(ASSAY_TERM(sql, "($1 * $2)", a, b));
+}
+
+assay_term *assay_narrow_first(assay_sql *sql, const char *text, assay_term *value,
+                               assay_digits digits)
+{
+    assay_term *wide = ASSAY_TERM(sql, text, value);
+    if (sql->dialect != ASSAY_DUCKDB || width(digits) <= NARROW_DIGITS ||
+        digits.scale >= NARROW_DIGITS || value->is_constant)
+        return wide;
+    const char *narrowed = assay_format(sql->arena, "TRY_CAST($1 AS DECIMAL(%d,%d))", NARROW_DIGITS,
+                                        (int)digits.scale);
+    return ASSAY_TERM(sql, "coalesce($1, $2)",
+                      ASSAY_TERM(sql, text, ASSAY_TERM(sql, narrowed, value)), wide);
+}
+
+assay_term *assay_rescale(assay_sql *sql, assay_term *value, assay_digits digits, assay_type type)
+{
+    if (sql->dialect != ASSAY_DUCKDB || width(digits) <= NARROW_DIGITS ||
+        digits.scale <= type.scale)
+        return assay_term_cast(sql, value, type);
+    /* Its round divides once where its cast divides three times. */
+    const char *text = assay_format(sql->arena, "CAST(round($1, %d) AS %s)", type.scale,
+                                    assay_sql_type(sql->arena, sql->dialect, type));
+    return assay_narrow_first(sql, text, value, digits);
 }
 
 /* A bare integer beside a column takes the column's type, but for an int16. */
@@ -96,7 +129,7 @@ assay_term *assay_lower_arithmetic(assay_sql *sql, const assay_expr *call)
                    ? term
                    : assay_term_fallible(sql, term, call->type);
     }
-    assay_term *a = exact_operand(sql, args), *b = exact_operand(sql, args + 1);
+    assay_term *a = arithmetic_operand(sql, args), *b = arithmetic_operand(sql, args + 1);
     if (op == ASSAY_OP_MUL)
         return assay_multiply(sql, a, digits_of(sql, args), b, digits_of(sql, args + 1));
     a = make_room(sql, a, digits_of(sql, args), call->type.precision);
@@ -119,12 +152,15 @@ static assay_digits digits_of_power(int64_t exponent)
 /* A number's digits, as a whole number of the given type. */
 static assay_term *unscaled(assay_sql *sql, assay_term *term, assay_digits digits, const char *type)
 {
-    if (digits.scale && width(digits) + digits.scale >= ASSAY_MAX_PRECISION)
-        term = ASSAY_TERM(sql, "replace(CAST($1 AS VARCHAR), '.', '')", term);
-    else if (digits.scale)
+    const char *cast = assay_format(sql->arena, "CAST($1 AS %s)", type);
+    if (digits.scale && width(digits) + digits.scale >= ASSAY_MAX_PRECISION) {
+        term = assay_narrow_first(sql, "CAST($1 AS VARCHAR)", term, digits);
+        return ASSAY_TERM(sql, cast, ASSAY_TERM(sql, "replace($1, '.', '')", term));
+    }
+    if (digits.scale)
         term = assay_multiply(sql, term, digits, power_of_ten(sql, digits.scale),
                               digits_of_power(digits.scale));
-    return ASSAY_TERM(sql, assay_format(sql->arena, "CAST($1 AS %s)", type), term);
+    return assay_narrow_first(sql, cast, term, (assay_digits){width(digits), digits.scale});
 }
 
 /* DuckDB's / gives a double, so this divides whole numbers. The dividend then has as many digits as
@@ -132,14 +168,19 @@ static assay_term *unscaled(assay_sql *sql, assay_term *term, assay_digits digit
 static assay_term *quotient_in_duckdb(assay_sql *sql, assay_term *a, assay_digits of_a,
                                       assay_term *b, assay_digits of_b, assay_type result)
 {
-    const char *type =
-        ASSAY_MAX(result.precision, width(of_b)) > NARROW_DIGITS ? "HUGEINT" : "BIGINT";
+    bool is_wide = ASSAY_MAX(result.precision, width(of_b)) > NARROW_DIGITS;
+    const char *type = is_wide ? "HUGEINT" : "BIGINT";
     int64_t shift = result.scale - of_a.scale + of_b.scale;
     a = unscaled(sql, a, of_a, type);
     if (shift)
         a = ASSAY_TERM(sql, assay_format(sql->arena, "($1 * 1%0*d)", (int)shift, 0), a);
     b = unscaled(sql, b, of_b, type);
-    assay_term *whole = ASSAY_TERM(sql, "(($1 + sign($1) * (abs($2) // 2)) // $2)", a, b);
+    a = ASSAY_TERM(sql, "($1 + sign($1) * (abs($2) >> 1))", a, b);
+    assay_term *whole = ASSAY_TERM(sql,
+                                   is_wide ? "coalesce(TRY_CAST($1 AS BIGINT) // "
+                                             "nullif(TRY_CAST($2 AS BIGINT), -1), $1 // $2)"
+                                           : "($1 // $2)",
+                                   a, b);
     whole = assay_term_cast(sql, whole, assay_type_decimal(result.precision, 0));
     return assay_term_loose(ASSAY_TERM(sql, "($1 * $2)", whole, power_of_ten(sql, -result.scale)));
 }
@@ -193,9 +234,9 @@ static assay_term *shifted(assay_sql *sql, const assay_expr *call, assay_term *a
     if (number.negative || !assay_str_is(number.digits, "1") ||
         width(of_a) + width(of_factor) > ASSAY_MAX_PRECISION)
         return NULL;
-    return assay_term_cast(
+    return assay_rescale(
         sql, assay_multiply(sql, a, of_a, power_of_ten(sql, -number.exponent), of_factor),
-        call->type);
+        assay_digits_product(of_a, of_factor), call->type);
 }
 
 static assay_term *exact_quotient(assay_sql *sql, const assay_expr *call, assay_term *a,
@@ -258,8 +299,10 @@ assay_term *assay_lower_whole(assay_sql *sql, const assay_expr *call)
     assay_term *value = assay_lower_as(sql, call->args.items, call->shared);
     if (assay_kinds_have(ASSAY_INTEGERS, call->type.kind))
         return value;
-    assay_term *term =
-        ASSAY_TERM(sql, call->function->op == ASSAY_OP_FLOOR ? "floor($1)" : "ceil($1)", value);
+    const char *text = call->function->op == ASSAY_OP_FLOOR ? "floor($1)" : "ceil($1)";
+    assay_term *term = is_float(call->type)
+                           ? ASSAY_TERM(sql, text, value)
+                           : assay_narrow_first(sql, text, value, assay_digits_of(call->shared));
     term->is_loose = call->type.kind != ASSAY_FLOAT64;
     return term;
 }
@@ -321,5 +364,6 @@ assay_term *assay_lower_round(assay_sql *sql, const assay_expr *call)
     if (call->type.kind != ASSAY_DECIMAL)
         value = ASSAY_TERM(sql, "round(CAST($1 AS DECIMAL(30,0)), $2)", value,
                            assay_term_integer(sql, ASSAY_MAX(places, BEYOND_INT64)));
-    return assay_term_fallible(sql, assay_term_cast(sql, value, call->type), call->type);
+    value = assay_rescale(sql, value, assay_digits_of(call->shared), call->type);
+    return assay_term_fallible(sql, value, call->type);
 }

@@ -58,10 +58,24 @@ static assay_term *read_instant(assay_sql *sql, assay_term *text)
 
 #define DIRECTIVES "YmdHMS"
 
+/* In a text that is split at each character that is no digit. Both count from 0. */
 typedef struct {
-    assay_buf pattern, native;
-    size_t groups[sizeof DIRECTIVES - 1], group_count; /* 0 for a directive that is absent. */
+    size_t piece, offset;
+} place;
+
+typedef struct {
+    assay_buf pattern, native, separators;
+    place end;
+    struct {
+        place at;
+        bool is_present, is_packed;
+    } fields[sizeof DIRECTIVES - 1];
 } format;
+
+static int64_t width_of(size_t field)
+{
+    return DIRECTIVES[field] == 'Y' ? 4 : 2;
+}
 
 static bool is_numeral_at(assay_str text, size_t at)
 {
@@ -82,14 +96,32 @@ static void add_directive(assay_sql *sql, format *f, char letter, bool is_packed
     };
     static const char letters[] = DIRECTIVES, in_trino[] = "YmdHis";
     size_t index = (size_t)(strchr(letters, letter) - letters);
-    f->groups[index] = ++f->group_count;
-    assay_buf_printf(&f->pattern, "(%s)", fields[index][is_packed]);
+    f->fields[index].at = f->end;
+    f->fields[index].is_present = true;
+    f->fields[index].is_packed = is_packed;
+    f->end.offset += (size_t)width_of(index);
+    assay_buf_printf(&f->pattern, "(?:%s)", fields[index][is_packed]);
     assay_buf_printf(&f->native, "%%%c", sql->dialect == ASSAY_TRINO ? in_trino[index] : letter);
+}
+
+static void add_literal(format *f, char c)
+{
+    assay_buf_add_text(&f->pattern, strchr("\\^$.|?*+()[]{}", c) ? "\\" : "");
+    assay_buf_add_char(&f->pattern, c);
+    assay_buf_add(&f->native, c == '%' ? ASSAY_STR("%%") : (assay_str){&c, 1});
+    if (assay_ascii_is_digit(c)) {
+        f->end.offset++;
+        return;
+    }
+    assay_buf_add_char(&f->separators, c);
+    bool continues_character = (c & 0xC0) == 0x80;
+    f->end = (place){f->end.piece + !continues_character, 0};
 }
 
 static format translate_format(assay_sql *sql, assay_str text)
 {
-    format f = {.pattern.arena = sql->arena, .native.arena = sql->arena};
+    format f = {
+        .pattern.arena = sql->arena, .native.arena = sql->arena, .separators.arena = sql->arena};
     bool follows_numeral = false;
     for (size_t i = 0; i < text.len; i++) {
         char c = text.ptr[i];
@@ -99,31 +131,43 @@ static format translate_format(assay_sql *sql, assay_str text)
         } else if (c == '\0') {
             assay_sql_refuse(sql, "read a format with a NUL character");
         } else {
-            assay_buf_add_text(&f.pattern, strchr("\\^$.|?*+()[]{}", c) ? "\\" : "");
-            assay_buf_add_char(&f.pattern, c);
-            assay_buf_add(&f.native, c == '%' ? ASSAY_STR("%%") : (assay_str){&c, 1});
+            add_literal(&f, c);
         }
         follows_numeral = is_numeral;
     }
     return f;
 }
 
-/* Its to_timestamp would go through the session's zone, and so lose an hour in spring. */
-static assay_term *read_format_in_postgres(assay_sql *sql, assay_term *text, format *f)
+static assay_term *read_field(assay_sql *sql, assay_term *pieces, const format *f, size_t field)
+{
+    place at = f->fields[field].at;
+    assay_term *digits = ASSAY_TERM(sql, "split_part($1, ',', $2)", pieces,
+                                    assay_term_integer(sql, (int64_t)at.piece + 1));
+    if (f->fields[field].is_packed)
+        digits = ASSAY_TERM(sql, "substr($1, $2, $3)", digits,
+                            assay_term_integer(sql, (int64_t)at.offset + 1),
+                            assay_term_integer(sql, width_of(field)));
+    return ASSAY_TERM(sql, "CAST($1 AS INTEGER)", digits);
+}
+
+/* Its to_timestamp would go through the session's zone, and so lose an hour in spring. The groups
+ * of a pattern take it ten times as long as splitting does. */
+static assay_term *read_format_in_postgres(assay_sql *sql, assay_term *text, assay_term *matches,
+                                           format *f)
 {
     static const int64_t defaults[] = {1900, 1, 1, 0, 0, 0};
-    const char *pattern = assay_format(sql->arena, "^%s$", assay_buf_str(&f->pattern).ptr);
+    assay_str commas = {memset(assay_alloc(sql->arena, f->end.piece + 1), ',', f->end.piece),
+                        f->end.piece};
     assay_term *parts[ASSAY_COUNT_OF(defaults) + 1];
-    assay_term *match = parts[ASSAY_COUNT_OF(defaults)] =
-        ASSAY_TERM(sql, "regexp_match($1 COLLATE \"C\", $2)", text,
-                   assay_term_string(sql, assay_str_of(pattern)));
+    assay_term *pieces = parts[ASSAY_COUNT_OF(defaults)] = ASSAY_TERM(
+        sql, "CASE WHEN $1 THEN translate($2, $3, $4) END", matches, assay_term_bytewise(sql, text),
+        assay_term_string(sql, assay_buf_str(&f->separators)), assay_term_string(sql, commas));
     for (size_t i = 0; i < ASSAY_COUNT_OF(defaults); i++)
-        parts[i] = f->groups[i] ? ASSAY_TERM(sql, "CAST(($1)[$2] AS INTEGER)", match,
-                                             assay_term_integer(sql, (int64_t)f->groups[i]))
-                                : assay_term_integer(sql, defaults[i]);
+        parts[i] = f->fields[i].is_present ? read_field(sql, pieces, f, i)
+                                           : assay_term_integer(sql, defaults[i]);
     return assay_term_new(sql,
-                          "CASE WHEN $7 IS NOT NULL AND $3 <= date_part('day', make_date($1, $2, "
-                          "1) + INTERVAL '1 month -1 day') "
+                          "CASE WHEN $7 IS NOT NULL AND ($3 <= 28 OR $3 <= date_part('day', "
+                          "make_date($1, $2, 1) + INTERVAL '1 month -1 day')) "
                           "THEN make_timestamp($1, $2, $3, $4, $5, $6) END",
                           parts, ASSAY_COUNT_OF(parts));
 }
@@ -131,10 +175,10 @@ static assay_term *read_format_in_postgres(assay_sql *sql, assay_term *text, for
 static assay_term *read_format(assay_sql *sql, assay_term *text, assay_str written)
 {
     format f = translate_format(sql, written);
-    if (sql->dialect == ASSAY_POSTGRES)
-        return read_format_in_postgres(sql, text, &f);
     assay_term *matches = assay_matches(sql, text, assay_buf_str(&f.pattern).ptr);
-    if (!f.groups[0]) { /* Each engine has another default for the year. */
+    if (sql->dialect == ASSAY_POSTGRES)
+        return read_format_in_postgres(sql, text, matches, &f);
+    if (!f.fields[0].is_present) { /* Each engine has another default for the year. */
         text = ASSAY_TERM(sql, "($1 || '|1900')", text);
         assay_buf_add_text(&f.native, "|%Y");
     }

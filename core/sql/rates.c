@@ -2,17 +2,23 @@
  *
  * Each rate's interval is first cut off where the next one starts, so that a row joins at most one
  * and can never be doubled. What was cut off is remembered, and a row that falls in it fails. For
- * DuckDB and PostgreSQL each interval is also listed under every week that it touches, which gives
+ * DuckDB and PostgreSQL each interval is also listed under every day that it touches, which gives
  * them an equality to hash on. */
 #include "core/sql/lower.h"
 
 /* In this file's SQL, an @ stands for the mark. */
 #define RATES "\"@exchange rates\""
-#define WEEKS "\"@exchange rates by week\""
+#define SPAN "\"@exchange rates span\""
+#define DAYS "\"@exchange rates by day\""
+#define NEVER "TIMESTAMP '10000-01-01 00:00:00'"
 
-/* What is beyond these counts as their week, or an end such as 0001-01-01 would list 100,000. */
-#define EARLIEST "TIMESTAMP '1990-01-01'"
-#define LATEST "TIMESTAMP '2080-01-01'"
+/* A day outside the span in which rates change counts as that span's end. The span is bounded too,
+ * or a rate from 0001-01-01 would be listed 700,000 times. */
+#define BOUNDED(time) \
+    "least(greatest(CAST(" time " AS DATE), DATE '1990-01-01'), DATE '2080-01-01')"
+#define IN_SPAN(time)                                                 \
+    "least(greatest(CAST(" time " AS DATE), (SELECT early FROM " SPAN \
+    ")), (SELECT late FROM " SPAN "))"
 
 /* A float has no exact product, so a rate that is one is read as this. */
 static const assay_type float_rate = {ASSAY_DECIMAL, 28, 16};
@@ -102,21 +108,26 @@ static void write_role(assay_sql *sql, assay_buf *out, const char *before, assay
     assay_term_write(out, term);
 }
 
-static void write_weeks(assay_sql *sql, assay_buf *out)
+#define EARLY BOUNDED("min(\"@rate replaced\")")
+#define LATE BOUNDED("max(\"@rate since\")")
+#define FIRST_DAY IN_SPAN("\"@rate since\"")
+#define LAST_DAY IN_SPAN("\"@rate replaced\" - INTERVAL '1 microsecond'")
+#define OFFSETS "generate_series(0, \"@rate last\" - \"@rate first\")"
+
+static void write_days(assay_sql *sql, assay_buf *out)
 {
-    bool is_duckdb = sql->dialect == ASSAY_DUCKDB;
-    assay_buf_add_text(out, marked(sql, WEEKS " AS (\n  SELECT *, "));
-    assay_buf_add_text(out, is_duckdb ? "unnest(" : "");
-    assay_buf_add_text(
-        out, marked(sql, "generate_series(\n"
-                         "    date_trunc('week', least(greatest(\"@rate since\", " EARLIEST
-                         "), " LATEST ")),\n"
-                         "    least(greatest(coalesce(\"@rate replaced\", (SELECT max(\"@rate "
-                         "since\") FROM " RATES ")),\n"
-                         "      " EARLIEST "), " LATEST "),\n"
-                         "    INTERVAL '7 day')"));
-    assay_buf_add_text(out, is_duckdb ? ")" : "");
-    assay_buf_add_text(out, marked(sql, " AS \"@rate week\"\n  FROM " RATES "\n),\n"));
+    const char *const parts[] = {
+        SPAN " AS (\n  SELECT\n    " EARLY " AS early,\n    " LATE " AS late\n",
+        "  FROM " RATES "\n),\n",
+        DAYS " AS (\n  SELECT *, \"@rate first\" + ",
+        sql->dialect == ASSAY_DUCKDB ? "CAST(unnest(" OFFSETS ") AS INTEGER)" : OFFSETS,
+        " AS \"@rate day\"\n  FROM (\n    SELECT *,\n",
+        "      " FIRST_DAY " AS \"@rate first\",\n",
+        "      " LAST_DAY " AS \"@rate last\"\n",
+        "    FROM " RATES "\n  ) AS rates\n),\n",
+    };
+    for (size_t i = 0; i < ASSAY_COUNT_OF(parts); i++)
+        assay_buf_add_text(out, marked(sql, parts[i]));
 }
 
 void assay_rates_write(assay_sql *sql, assay_buf *out)
@@ -126,7 +137,7 @@ void assay_rates_write(assay_sql *sql, assay_buf *out)
         RATES
         " AS (\n"
         "  SELECT *,\n"
-        "    lead(\"@rate since\") OVER pair AS \"@rate replaced\",\n"
+        "    coalesce(lead(\"@rate since\") OVER pair, " NEVER ") AS \"@rate replaced\",\n"
         "    max(\"@rate until\") OVER (pair ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)"
         " AS \"@rate overlaps until\"\n"
         "  FROM (\n"
@@ -136,8 +147,7 @@ void assay_rates_write(assay_sql *sql, assay_buf *out)
     write_role(sql, out, " AS \"@rate to\",\n      ", ASSAY_RATE_VALUE);
     write_role(sql, out, " AS \"@rate value\",\n      ", ASSAY_RATE_VALID_FROM);
     write_role(sql, out, " AS \"@rate since\",\n      coalesce(", ASSAY_RATE_VALID_TO);
-    assay_buf_add_text(
-        out, marked(sql, ", TIMESTAMP '10000-01-01 00:00:00') AS \"@rate until\"\n    FROM "));
+    assay_buf_add_text(out, marked(sql, ", " NEVER ") AS \"@rate until\"\n    FROM "));
     assay_buf_add_text(out, assay_sql_table_name(sql->arena, &sql->target->rates));
     assay_buf_add_text(
         out,
@@ -149,34 +159,29 @@ void assay_rates_write(assay_sql *sql, assay_buf *out)
         out, marked(sql, ")\n  WINDOW pair AS (PARTITION BY \"@rate from\", \"@rate to\" ORDER BY "
                          "\"@rate since\", \"@rate until\")\n),\n"));
     if (sql->dialect != ASSAY_TRINO)
-        write_weeks(sql, out);
+        write_days(sql, out);
 }
 
 #define SAME_PAIR " AS @r# ON @r#.\"@rate from\" = $1 AND @r#.\"@rate to\" = $2"
-#define IN_FORCE                                                                           \
-    "\n    AND @r#.\"@rate since\" <= $3 AND ($3 < @r#.\"@rate replaced\" OR @r#.\"@rate " \
-    "replaced\" IS NULL)"
+/* An OR here would make DuckDB compare every row with every rate. */
+#define IN_FORCE "\n    AND @r#.\"@rate since\" <= $3 AND $3 < @r#.\"@rate replaced\""
 
-/* After the last rate starts, every date is looked up under that rate's week. */
 static assay_term *look_up(assay_sql *sql, assay_term *amount, assay_term *from, assay_term *to,
                            assay_term *anchor)
 {
     if (sql->lookup_count++ == 0)
         sql->rate_mark = choose_mark(sql);
-    assay_term *week = ASSAY_TERM(sql,
-                                  marked(sql, "least(date_trunc('week', greatest($1, " EARLIEST
-                                              ")), (SELECT max(\"@rate week\") FROM " WEEKS "))"),
-                                  anchor);
+    assay_term *day = ASSAY_TERM(sql, marked(sql, IN_SPAN("$1")), anchor);
     assay_term *raise = assay_term_raise(
         sql, rate_type(sql), "the table of rates has intervals that overlap for ", from);
     assay_term *rate = ASSAY_TERM(
         sql,
         marked(sql, "CASE WHEN $3 < @r#.\"@rate overlaps until\" AND $6 IS NOT NULL THEN $5 "
                     "WHEN $3 < @r#.\"@rate until\" THEN @r#.\"@rate value\" END"),
-        from, to, anchor, week, raise, amount);
+        from, to, anchor, day, raise, amount);
     rate->join = marked(sql, sql->dialect == ASSAY_TRINO ? "LEFT JOIN " RATES SAME_PAIR IN_FORCE
-                                                         : "LEFT JOIN " WEEKS SAME_PAIR
-                                                           " AND @r#.\"@rate week\" = $4" IN_FORCE);
+                                                         : "LEFT JOIN " DAYS SAME_PAIR
+                                                           " AND @r#.\"@rate day\" = $4" IN_FORCE);
     rate->is_constant = false;
     return assay_term_fallible(sql, rate, rate_type(sql));
 }
@@ -202,10 +207,10 @@ assay_term *assay_lower_convert(assay_sql *sql, const assay_expr *call)
     assay_term *rate = look_up(
         sql, amount, assay_expr_is_literal(args + 1) ? from : assay_term_bytewise(sql, from), to,
         assay_wall_of(sql, anchor, args[3].type.kind));
-    assay_term *product = assay_multiply(sql, amount, assay_digits_of(call->type), rate,
-                                         assay_digits_of(rate_type(sql)));
-    assay_term *value =
-        assay_term_fallible(sql, assay_term_cast(sql, product, call->type), call->type);
+    assay_digits of_amount = assay_digits_of(call->type), of_rate = assay_digits_of(rate_type(sql));
+    assay_term *value = assay_rescale(sql, assay_multiply(sql, amount, of_amount, rate, of_rate),
+                                      assay_digits_product(of_amount, of_rate), call->type);
+    value = assay_term_fallible(sql, value, call->type);
     assay_term *example =
         ASSAY_TERM(sql, "(coalesce($1, 'null') || ' on ' || coalesce($2, 'null'))", from,
                    assay_show(sql, anchor, args[3].type));

@@ -100,6 +100,8 @@ assay_term *assay_show(assay_sql *sql, assay_term *term, assay_type type)
     case ASSAY_DECIMAL:
         if (sql->dialect == ASSAY_DUCKDB && type.precision && type.precision == type.scale)
             return ASSAY_TERM(sql, "replace(CAST($1 AS VARCHAR), '.', '0.')", term);
+        if (sql->dialect == ASSAY_DUCKDB)
+            return assay_narrow_first(sql, "CAST($1 AS VARCHAR)", term, assay_digits_of(type));
         break;
     case ASSAY_BYTES:
         return ASSAY_TERM(

@@ -1,6 +1,6 @@
 WITH "exchange rates" AS (
   SELECT *,
-    lead("rate since") OVER pair AS "rate replaced",
+    coalesce(lead("rate since") OVER pair, TIMESTAMP '10000-01-01 00:00:00') AS "rate replaced",
     max("rate until") OVER (pair ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS "rate overlaps until"
   FROM (
     SELECT
@@ -14,30 +14,42 @@ WITH "exchange rates" AS (
   WHERE "rate since" < "rate until" AND "rate to" IN ('EUR')
   WINDOW pair AS (PARTITION BY "rate from", "rate to" ORDER BY "rate since", "rate until")
 ),
-"exchange rates by week" AS (
-  SELECT *, unnest(generate_series(
-    date_trunc('week', least(greatest("rate since", TIMESTAMP '1990-01-01'), TIMESTAMP '2080-01-01')),
-    least(greatest(coalesce("rate replaced", (SELECT max("rate since") FROM "exchange rates")),
-      TIMESTAMP '1990-01-01'), TIMESTAMP '2080-01-01'),
-    INTERVAL '7 day')) AS "rate week"
+"exchange rates span" AS (
+  SELECT
+    least(greatest(CAST(min("rate replaced") AS DATE), DATE '1990-01-01'), DATE '2080-01-01') AS early,
+    least(greatest(CAST(max("rate since") AS DATE), DATE '1990-01-01'), DATE '2080-01-01') AS late
   FROM "exchange rates"
+),
+"exchange rates by day" AS (
+  SELECT *, "rate first" + CAST(unnest(generate_series(0, "rate last" - "rate first")) AS INTEGER) AS "rate day"
+  FROM (
+    SELECT *,
+      least(greatest(CAST("rate since" AS DATE), (SELECT early FROM "exchange rates span")), (SELECT late FROM "exchange rates span")) AS "rate first",
+      least(greatest(CAST("rate replaced" - INTERVAL '1 microsecond' AS DATE), (SELECT early FROM "exchange rates span")), (SELECT late FROM "exchange rates span")) AS "rate last"
+    FROM "exchange rates"
+  ) AS rates
 ),
 stage_1 AS (
   SELECT "id", "fee", "currency", "placed_at",
-    least(date_trunc('week', greatest("placed_at", TIMESTAMP '1990-01-01')), (SELECT max("rate week") FROM "exchange rates by week")) AS "fee_eur_part"
+    least(greatest(CAST("placed_at" AS DATE), (SELECT early FROM "exchange rates span")), (SELECT late FROM "exchange rates span")) AS "fee_eur_part"
   FROM "orders"
 ),
 stage_2 AS (
   SELECT stage_1.*,
     CASE WHEN "placed_at" < r1."rate overlaps until" AND "fee" IS NOT NULL THEN error('the table of rates has intervals that overlap for ' || ("currency" COLLATE "C")) WHEN "placed_at" < r1."rate until" THEN r1."rate value" END AS "fee_eur_part_2"
   FROM stage_1
-  LEFT JOIN "exchange rates by week" AS r1 ON r1."rate from" = ("currency" COLLATE "C") AND r1."rate to" = 'EUR' AND r1."rate week" = "fee_eur_part"
-    AND r1."rate since" <= "placed_at" AND ("placed_at" < r1."rate replaced" OR r1."rate replaced" IS NULL)
+  LEFT JOIN "exchange rates by day" AS r1 ON r1."rate from" = ("currency" COLLATE "C") AND r1."rate to" = 'EUR' AND r1."rate day" = "fee_eur_part"
+    AND r1."rate since" <= "placed_at" AND "placed_at" < r1."rate replaced"
+),
+stage_3 AS (
+  SELECT *,
+    CAST("fee" AS DECIMAL(19,2)) * "fee_eur_part_2" AS "fee_eur_part_3"
+  FROM stage_2
 )
 SELECT
   "id",
   "fee",
   "currency",
   "placed_at",
-  CAST(CAST("fee" AS DECIMAL(19,2)) * "fee_eur_part_2" AS DECIMAL(12,2)) AS "fee_eur"
-FROM stage_2;
+  coalesce(CAST(round(TRY_CAST("fee_eur_part_3" AS DECIMAL(18,10)), 2) AS DECIMAL(12,2)), CAST(round("fee_eur_part_3", 2) AS DECIMAL(12,2))) AS "fee_eur"
+FROM stage_3;

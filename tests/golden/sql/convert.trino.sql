@@ -1,6 +1,6 @@
 WITH "exchange rates" AS (
   SELECT *,
-    lead("rate since") OVER pair AS "rate replaced",
+    coalesce(lead("rate since") OVER pair, TIMESTAMP '10000-01-01 00:00:00') AS "rate replaced",
     max("rate until") OVER (pair ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS "rate overlaps until"
   FROM (
     SELECT
@@ -19,7 +19,7 @@ stage_1 AS (
     CASE WHEN "placed_at" < r1."rate overlaps until" AND "fee" IS NOT NULL THEN fail('the table of rates has intervals that overlap for ' || "currency") WHEN "placed_at" < r1."rate until" THEN r1."rate value" END AS "fee_eur_part"
   FROM "orders"
   LEFT JOIN "exchange rates" AS r1 ON r1."rate from" = "currency" AND r1."rate to" = 'EUR'
-    AND r1."rate since" <= "placed_at" AND ("placed_at" < r1."rate replaced" OR r1."rate replaced" IS NULL)
+    AND r1."rate since" <= "placed_at" AND "placed_at" < r1."rate replaced"
 )
 SELECT
   "id",
