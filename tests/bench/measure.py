@@ -65,6 +65,17 @@ class Exchange:
 
     request: Path
     reply: Path
+    method: str = METHOD
+
+
+def post(daemon: Server, method: str, content_type: str, request: bytes) -> bytes:
+    with closing(HTTPConnection("127.0.0.1", daemon.port, timeout=60)) as connection:
+        connection.request("POST", method, request, {"Content-Type": content_type})
+        response = connection.getresponse()
+        reply = response.read()
+    if response.status != 200:
+        raise RuntimeError(f"the daemon refused: {reply.decode()}")
+    return reply
 
 
 @dataclass(frozen=True)
@@ -105,13 +116,7 @@ class Bench:
     def exchange(self, daemon: Server, workload: Workload, as_json: bool = False) -> Exchange:
         """Asks the daemon once, and checks that it did all of the work."""
         request = (wire.json_request if as_json else wire.proto_request)(SOURCE, workload)
-        content_type = CONNECT_JSON if as_json else CONNECT_PROTO
-        with closing(HTTPConnection("127.0.0.1", daemon.port, timeout=60)) as connection:
-            connection.request("POST", METHOD, request, {"Content-Type": content_type})
-            response = connection.getresponse()
-            reply = response.read()
-        if response.status != 200:
-            raise RuntimeError(f"{workload.name}: the daemon refused: {reply.decode()}")
+        reply = post(daemon, METHOD, CONNECT_JSON if as_json else CONNECT_PROTO, request)
         counts = (wire.json_counts if as_json else wire.proto_counts)(reply)
         if counts != workload.expected:
             raise RuntimeError(f"{workload.name}: expected {workload.expected}, got {counts}")
@@ -127,7 +132,7 @@ class Bench:
     ) -> Trial:
         """A trial that lasts one round, or else for a number of `calls`."""
         limits = (UNLIMITED, calls) if calls else (self.round_seconds, UNLIMITED)
-        call = METHOD, protocol, exchange.request, exchange.reply
+        call = exchange.method, protocol, exchange.request, exchange.reply
         return lambda: run_tool("load", server.port, server.pid, *call, in_flight, *limits)
 
     def floor(self, name: str, *arguments: object) -> Trial:

@@ -70,7 +70,7 @@ def read_varint(message: bytes, at: int) -> tuple[int, int]:
     return rest << 7 | message[at] & 0x7F, end
 
 
-def proto_counts(reply: bytes) -> Counts:
+def count_fields(reply: bytes) -> Counter[int]:
     fields: Counter[int] = Counter()
     at = 0
     while at < len(reply):
@@ -79,6 +79,11 @@ def proto_counts(reply: bytes) -> Counts:
         if key & 7 == DELIMITED:
             at += value_or_length
         fields[key >> 3] += 1
+    return fields
+
+
+def proto_counts(reply: bytes) -> Counts:
+    fields = count_fields(reply)
     return Counts(issues=fields[2], output_columns=fields[3], expression_types=fields[4])
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench.areas import catalog, cli, grpc, json, memory, postgres, scaling
+from bench.areas import catalog, cli, compile, grpc, json, memory, postgres, runs, scaling, sql
 from bench.measure import Bench
 from bench.table import Row
 
@@ -14,4 +14,7 @@ AREAS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "catalog": catalog.run,
     "memory": memory.run,
     "cli": cli.run,
+    "compile": compile.run,
+    "sql": sql.run,
+    "run": runs.run,
 }
