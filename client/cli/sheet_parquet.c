@@ -46,8 +46,7 @@ static const char *typed(assay_arena *arena, size_t index, assay_type type)
         type = assay_type_of(ASSAY_JSON);
     else if (!assay_parquet_holds(type))
         type = assay_type_of(ASSAY_STRING);
-    return assay_format(arena, "CAST(c%zu AS %s)", index,
-                        assay_sql_type(arena, ASSAY_DUCKDB, type));
+    return assay_feed_cast(arena, index, type, assay_sql_type(arena, ASSAY_DUCKDB, type));
 }
 
 void assay_sheet_write_parquet(assay_sheet *sheet, const char *path, const atomic_bool *stop,

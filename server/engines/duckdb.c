@@ -12,6 +12,12 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
+#include <uv.h>
+
+enum {
+    COPY_MB_PER_THREAD = 64,
+    STREAM_MB_PER_THREAD = 16, /* About a row group, so that a thread need not wait for its turn. */
+};
 
 struct assay_duckdb_api assay_duck;
 static assay_error load_error;
@@ -220,8 +226,12 @@ static bool prepare_for_rows(duckdb *db, assay_error *error)
     bool ok = assay_duckdb_add_sha512(db->connection);
     for (size_t i = 0; ok && i < db->options.feed_count; i++)
         ok = assay_duckdb_add_feed(db->connection, i, db->options.feeds[i], &db->news);
+    char for_threads[128];
+    snprintf(for_threads, sizeof for_threads,
+             "SET streaming_buffer_size = '%uMB'; SET allowed_configs = ['memory_limit']",
+             STREAM_MB_PER_THREAD * uv_available_parallelism());
     return (ok || assay_fail_memory(error)) && run(db, settings_for_rows, error) &&
-           start_watcher(db, error);
+           (!db->options.is_parallel || run(db, for_threads, error)) && start_watcher(db, error);
 }
 
 assay_engine *assay_duckdb_open(const assay_duckdb_options *options, assay_error *error)
@@ -257,10 +267,18 @@ bool assay_duckdb_save_parquet(assay_engine *engine, assay_arena *arena, const c
     const char *copy =
         assay_format(arena, "COPY (\n%s\n) TO %s (FORMAT parquet, USE_TMP_FILE false)", sql,
                      assay_duckdb_quote(arena, path, '\''));
-    if (!run(db, copy, error))
-        return false;
-    *row_count = assay_duck.rows_changed(&db->result);
-    return true;
+
+    /* The threads that compute run ahead of the one that writes, by up to a quarter of the limit on
+     * memory. A low one keeps that flat, and a query that needs more starts over without it. */
+    const char *thrifty = assay_format(arena, "SET memory_limit = '%uMB'; %s",
+                                       COPY_MB_PER_THREAD * uv_available_parallelism(), copy);
+    bool ok = run(db, db->options.is_parallel ? thrifty : copy, error);
+    if (db->options.is_parallel && error->code == ASSAY_E_RESOURCE_EXHAUSTED) {
+        error->code = ASSAY_E_NONE;
+        ok = run(db, assay_format(arena, "RESET memory_limit; %s", copy), error);
+    }
+    *row_count = ok ? assay_duck.rows_changed(&db->result) : 0;
+    return ok;
 }
 
 const char *assay_duckdb_quote(assay_arena *arena, const char *text, char mark)

@@ -2,7 +2,7 @@
 #ifndef ASSAY_DUCKDB_H
 #define ASSAY_DUCKDB_H
 
-#include "core/base/arena.h"
+#include "core/types/type.h"
 #include "server/engines/engine.h"
 
 enum {
@@ -38,6 +38,9 @@ assay_engine *assay_duckdb_open(const assay_duckdb_options *options, assay_error
  * try of the arena. */
 bool assay_duckdb_save_parquet(assay_engine *engine, assay_arena *arena, const char *sql,
                                const char *path, uint64_t *row_count, assay_error *error);
+
+/* SQL for a column of a feed as a type, whose name in DuckDB is `native`. */
+const char *assay_feed_cast(assay_arena *arena, size_t column, assay_type type, const char *native);
 
 /* `text` as SQL: a string if `mark` is a single quote, and a name if it is a double one. */
 const char *assay_duckdb_quote(assay_arena *arena, const char *text, char mark);

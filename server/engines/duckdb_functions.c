@@ -7,6 +7,7 @@
 
 enum {
     NAME_BYTES = 32,
+    NARROW_DIGITS = 18,    /* A decimal of more takes 128 bits, and many times as long to parse. */
     CHUNK_BYTES = 8 << 20, /* A chunk of long rows ends early. */
 };
 
@@ -144,6 +145,16 @@ bool assay_duckdb_add_feed(duckdb_connection connection, size_t number, assay_fe
     bool ok = assay_duck.register_table_function(connection, function) == DuckDBSuccess;
     assay_duck.destroy_table_function(&function);
     return ok;
+}
+
+const char *assay_feed_cast(assay_arena *arena, size_t column, assay_type type, const char *native)
+{
+    const char *cast = assay_format(arena, "CAST(c%zu%s AS %s)", column,
+                                    type.kind == ASSAY_ARRAY ? "::JSON" : "", native);
+    if (type.precision <= NARROW_DIGITS || type.scale >= NARROW_DIGITS)
+        return cast;
+    return assay_format(arena, "coalesce(CAST(TRY_CAST(c%zu AS DECIMAL(%d,%d)) AS %s), %s)", column,
+                        NARROW_DIGITS, type.scale, native, cast);
 }
 
 static void sha512(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)

@@ -142,6 +142,15 @@ def test_a_decimal_with_no_bound_stays_exact_in_parquet(tmp_path):
     assert duck.rows(f"FROM {duck.quote(tmp_path / 'out.parquet')}") == [(str(2**126 + 1),)]
 
 
+def test_parquet_takes_the_memory_that_a_query_needs(tmp_path):
+    project = Project(tmp_path, "duckdb")
+    count = 100000 * os.cpu_count()
+    texts = f"SELECT DISTINCT repeat('x', 1000) || i FROM range({count}) AS r (i)"
+    project.sql(f"CREATE VIEW t AS SELECT count(*) AS n FROM ({texts})")
+    assert project.run(output="out.parquet").returncode == 0
+    assert duck.rows(f"FROM {duck.quote(tmp_path / 'out.parquet')}") == [(str(count),)]
+
+
 @pytest.mark.parametrize("link", [os.symlink, os.link])
 @pytest.mark.parametrize(
     "name", ["data/t.csv", "data/rates.csv", "steps.json", "assay.yaml", "catalog.yaml"]

@@ -96,8 +96,8 @@ static const char *select_typed(assay_arena *arena, const assay_schema *schema, 
     assay_buf sql = {.arena = arena};
     for (size_t i = 0; i < schema->count; i++) {
         const assay_column *column = &schema->items[i];
-        assay_buf_printf(&sql, "%sCAST(c%zu%s AS %s) AS %s", i ? ", " : "(SELECT ", i,
-                         column->type.kind == ASSAY_ARRAY ? "::JSON" : "", column->native_type,
+        assay_buf_printf(&sql, "%s%s AS %s", i ? ", " : "(SELECT ",
+                         assay_feed_cast(arena, i, column->type, column->native_type),
                          assay_sql_name(arena, column->name));
     }
     assay_buf_printf(&sql, " FROM feed_%zu())", feed);
@@ -136,6 +136,7 @@ assay_engine *assay_tables_open(assay_reading *reading, assay_error *error)
             table->sql->sql = assay_format(arena, "read_parquet(%s)", path);
         } else {
             table->sql->sql = select_typed(arena, &table->found->schema, options.feed_count);
+            options.is_parallel &= i > 0; /* One thread reads a feed, and the rest would spin. */
             table->row_count = &table->found->file->row_count;
             options.feeds[options.feed_count++] = feed_of(reading, table->found);
         }
