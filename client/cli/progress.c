@@ -21,7 +21,7 @@ static void redraw(void *context)
     uint64_t start_ms = assay_now_ms();
     bool is_drawn = false;
     while (poll(&(struct pollfd){p->closing, POLLIN, 0}, 1, REDRAW_MS) <= 0) {
-        uint64_t rows = atomic_load(p->row_count);
+        uint64_t rows = p->row_count ? atomic_load(p->row_count) : 0;
         int percent = p->percent ? atomic_load(p->percent) : 0;
         fprintf(stderr, CLEAR_LINE "%s: %" PRIu64 " s", p->percent ? "running" : "reading columns",
                 (assay_now_ms() - start_ms) / 1000);

@@ -6,10 +6,10 @@
 #include <stdbool.h>
 #include <uv.h>
 
-/* The caller sets the first two members, and zeroes the rest. */
+/* A zeroed one is for the time before a run, and shows only the seconds. */
 typedef struct {
     const atomic_uint_least64_t *row_count;
-    const atomic_int *percent; /* May be NULL. */
+    const atomic_int *percent;
 
     uv_thread_t thread;
     int closing; /* An eventfd. */

@@ -59,7 +59,7 @@ static assay_call *check(command *c, const char *config_path)
     request.source_connection_id = c->project.source;
     request.resource = assay_message_string(c->cli->flags[ASSAY_FLAG_RESOURCE]);
 
-    assay_progress progress = {.row_count = &(atomic_uint_least64_t){0}};
+    assay_progress progress = {0};
     assay_str body = assay_message_encode(arena, &request.base);
     assay_progress_show(&progress);
     assay_call *call = assay_local_call(c->project.client, &check_method, body);

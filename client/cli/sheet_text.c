@@ -88,7 +88,7 @@ void assay_sheet_write_csv(assay_sheet *sheet)
             assay_str value = sheet->rows->row[i];
             if (value.ptr && assay_kinds_have(free_text, columns[i]->type.kind))
                 add_csv_text(&out, value);
-            else
+            else if (value.ptr)
                 assay_buf_add(&out, value);
             assay_buf_add_char(&out, i + 1 < count ? ',' : '\n');
         }

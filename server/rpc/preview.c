@@ -68,7 +68,8 @@ static const size_t *select_column(assay_arena *arena, selection *s,
 
 static selection select_from(const assay_output *whole, const assay_plan_node *node)
 {
-    return (selection){.output = {whole->name, whole->path, whole->span, whole->schema, node}};
+    return (selection){
+        .output = {whole->name, whole->path, whole->span, whole->schema, .node = node}};
 }
 
 static void select_side(preview *p, selection *s, side *d)

@@ -144,10 +144,11 @@ def test_a_decimal_with_no_bound_stays_exact_in_parquet(tmp_path):
 
 def test_parquet_takes_the_memory_that_a_query_needs(tmp_path):
     project = Project(tmp_path, "duckdb")
-    count = 100000 * os.cpu_count()
+    count, one_core = 200000, {min(os.sched_getaffinity(0))}
     texts = f"SELECT DISTINCT repeat('x', 1000) || i FROM range({count}) AS r (i)"
     project.sql(f"CREATE VIEW t AS SELECT count(*) AS n FROM ({texts})")
-    assert project.run(output="out.parquet").returncode == 0
+    process = project.start("out.parquet", preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    assert process.wait() == 0
     assert duck.rows(f"FROM {duck.quote(tmp_path / 'out.parquet')}") == [(str(count),)]
 
 
