@@ -274,8 +274,10 @@ bool assay_duckdb_save_parquet(assay_engine *engine, assay_arena *arena, const c
                                        COPY_MB_PER_THREAD * uv_available_parallelism(), copy);
     bool ok = run(db, db->options.is_parallel ? thrifty : copy, error);
     if (db->options.is_parallel && error->code == ASSAY_E_RESOURCE_EXHAUSTED) {
+        /* RESET alone changes the setting, but leaves the low limit in force. */
+        const char *lift = "RESET memory_limit; SET memory_limit = current_setting('memory_limit')";
         error->code = ASSAY_E_NONE;
-        ok = run(db, assay_format(arena, "RESET memory_limit; %s", copy), error);
+        ok = run(db, lift, error) && run(db, copy, error);
     }
     *row_count = ok ? assay_duck.rows_changed(&db->result) : 0;
     return ok;
