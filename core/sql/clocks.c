@@ -169,7 +169,7 @@ static assay_term *months_between(assay_sql *sql, assay_term *start, assay_term 
     assay_term *parts[] = {part_of(sql, "year", end), part_of(sql, "year", start),
                            part_of(sql, "month", end), part_of(sql, "month", start)};
     assay_term *count =
-        assay_term_new(sql, "(12 * ($1 - $2) + $3 - $4)", parts, ASSAY_COUNT_OF(parts));
+        ASSAY_TERM(sql, "(12 * ($1 - $2) + $3 - $4)", parts[0], parts[1], parts[2], parts[3]);
     return ASSAY_TERM(
         sql,
         "CASE WHEN $1 > 0 AND $2 > $3 THEN $1 - 1 WHEN $1 < 0 AND $2 < $3 THEN $1 + 1 ELSE $1 END",

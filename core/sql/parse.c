@@ -169,7 +169,7 @@ static assay_term *read_format_in_postgres(assay_sql *sql, assay_term *text, ass
                           "CASE WHEN $7 IS NOT NULL AND ($3 <= 28 OR $3 <= date_part('day', "
                           "make_date($1, $2, 1) + INTERVAL '1 month -1 day')) "
                           "THEN make_timestamp($1, $2, $3, $4, $5, $6) END",
-                          parts, ASSAY_COUNT_OF(parts));
+                          parts, ASSAY_COUNT_OF(defaults) + 1);
 }
 
 static assay_term *read_format(assay_sql *sql, assay_term *text, assay_str written)

@@ -6,6 +6,7 @@ import math
 import re
 from decimal import Decimal
 
+import pytest
 import reference
 from engines import DuckEngine, EngineError, PostgresEngine, TrinoEngine, quote_name
 from harness import Daemon, column, encode, methods, path_of
@@ -19,6 +20,10 @@ MALFORMED = (
 )
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 SETTINGS = ("duckdb", "duckdb-odd", "postgres", "postgres-odd", "trino", "trino-odd")
+
+
+# For a test in which no zone, locale or style could have a say.
+plain_only = pytest.mark.parametrize("prover", SETTINGS[::2], indirect=True)
 
 
 def connect(setting, request):

@@ -9,7 +9,7 @@ import awkward
 import pytest
 from engines import DIALECTS, DuckEngine, EngineError, PostgresEngine
 from harness import ROOT, assay, assert_holds
-from proof import compute, keep, parse, table_of
+from proof import compute, keep, parse, plain_only, table_of
 
 GOLDEN = ROOT / "tests/golden/sql"
 
@@ -29,6 +29,7 @@ def refusals(prover, table, *steps):
 # Guards
 
 
+@plain_only
 def test_a_choice_guards_what_it_wraps(prover):
     prover.load("risky", *RISKY)
     # The last of each kind use a value that can fail twice, so it becomes a column.
@@ -74,6 +75,7 @@ def test_a_choice_guards_what_it_wraps(prover):
         [compute(a="b", b="a"), {"rename": {"a": "c"}}, {"drop": ["s"]}, compute(s="c", a="b")],
     ],
 )
+@plain_only
 def test_steps_guard_those_after_them(prover, steps):
     prover.load("risky", *RISKY)
     assert all(outcome.is_safe for outcome in prover.prove("risky", steps).values())
@@ -98,6 +100,7 @@ def test_steps_guard_those_after_them(prover, steps):
         [compute(x="div(a, b)") | {"allow_null": True}],
     ],
 )
+@plain_only
 def test_a_failure_that_reaches_the_output_stops_the_query(prover, steps):
     prover.load("risky", *RISKY)
     assert any(outcome.fails for outcome in prover.prove("risky", steps).values())
@@ -160,6 +163,7 @@ def test_convert_by_each_rows_code_with_any_table_of_rates(prover, rate, ends):
         (date.min, date(2024, 1, 2)),
     ],
 )
+@plain_only
 def test_overlapping_rates_fail_and_never_double_a_row(prover, second):
     first = (date(2024, 1, 1), date(2024, 2, 1))
     prover.load("payments", *PAYMENTS)
@@ -217,6 +221,7 @@ def test_a_name_stays_a_name(prover):
 
 
 @pytest.mark.parametrize("table", ["stage_1", "STAGE_2", "exchange rates", "rates", "r1"])
+@plain_only
 def test_no_part_of_the_query_hides_a_table(prover, table):
     types, rows = PAYMENTS
     prover.load(table, types | {"rate from": "int32", "_r1": "int32"}, [(*r, 1, 2) for r in rows])
@@ -329,6 +334,7 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@plain_only
 def test_sql_grows_in_step_with_the_definition_and_engines_finish_it(prover, shape):
     prover.load("risky", *RISKY)
     short, long = (len(prover.sql("risky", SHAPES[shape](n))) for n in (20, 40))
@@ -336,6 +342,7 @@ def test_sql_grows_in_step_with_the_definition_and_engines_finish_it(prover, sha
     prover.prove("risky", SHAPES[shape](40))
 
 
+@plain_only
 def test_more_stages_than_trino_can_plan_are_refused(prover):
     prover.load("risky", *RISKY)
     steps = [compute(b="nullif(b, 9)")] * 110
@@ -471,6 +478,7 @@ def test_arrays_are_shown_and_compared_as_json(prover):
         (compute(x="eq(d30, d38)"), ["duckdb", "trino"], "more than 38 digits"),
     ],
 )
+@plain_only
 def test_what_a_dialect_cannot_do_is_refused_and_the_others_do_it(prover, step, dialects, words):
     prover.load("mixed", *awkward.MIXED)
     if prover.dialect in dialects:
@@ -504,6 +512,7 @@ CORNERS = [
 
 
 @pytest.mark.parametrize("corner", CORNERS, ids=lambda corner: corner[2])
+@plain_only
 def test_corners(prover, corner):
     kind, value, source, *answers = corner
     prover.load("corner", *table_of(v=(kind, [value])))
@@ -514,6 +523,7 @@ def test_corners(prover, corner):
     assert got == answers[DIALECTS.index(prover.dialect)]
 
 
+@plain_only
 def test_the_corner_of_a_product_with_more_than_38_digits(prover):
     prover.load("corner", *table_of(v=("decimal(30,4)", [10**25]), day=("date", [date.min])))
     prover.load("fx_rate", *awkward.rates([("EUR", "USD", 1, date.min, None)], "decimal(18,12)"))

@@ -7,7 +7,7 @@ import awkward
 import pytest
 import yaml
 from engines import to_float32
-from proof import compute, table_of
+from proof import compute, plain_only, table_of
 
 INTEGERS = ["i16", "i32", "i64"]
 DECIMALS = ["d2", "d12", "d18", "d30", "d38"]
@@ -82,6 +82,7 @@ def test_strings(mixed):
 
 
 @pytest.mark.parametrize("operation", ["add", "sub", "mul", "div", "divide"])
+@plain_only
 def test_arithmetic(mixed, operation):
     numbers = [*INTEGERS, "f32", "f64", *DECIMALS]
     literals = ["0", "-1", "3", "100", "0.01", "-1.50", "3000000000", "0.0000007"]
@@ -93,12 +94,14 @@ def test_arithmetic(mixed, operation):
 
 
 @pytest.mark.parametrize("kind", ["i16", "i32", "i64", "f32", "f64", "d12"])
+@plain_only
 def test_every_pair_of_extremes(prover, kind):
     prover.load(f"pairs_{kind}", *awkward.pairs(*awkward.COLUMNS[kind]))
     operations = ["add", "sub", "mul", "div", "nullif", "in_", *COMPARISONS]
     prover.prove_each(f"pairs_{kind}", [*each("{}(a, b)", operations), "abs(a)", "div(a, -1)"])
 
 
+@plain_only
 def test_rounding(mixed):
     numbers = [*INTEGERS, "f32", "f64", *DECIMALS]
     sources = each("{}({})", ["abs", "floor", "ceil", "round"], numbers)
@@ -124,6 +127,7 @@ def test_comparisons(mixed):
     mixed.prove_each("mixed", accepted(mixed, sources))
 
 
+@plain_only
 def test_casts(mixed):
     exact = [*INTEGERS, *DECIMALS]
     digits = ["1, 0", "2, 2", "10, 2", "18, 0", "38, 0", "38, 10", "38, 38"]
@@ -139,6 +143,7 @@ def test_values_as_text(mixed):
     mixed.prove_each("mixed", each("to_string({})", [*awkward.COLUMNS, *computed]))
 
 
+@plain_only
 def test_floats_have_their_fewest_digits(prover):
     chance = random.Random(1)
     doubles = [chance.uniform(-1, 1) * 10.0 ** chance.randint(-20, 15) for _ in range(200)]
@@ -201,6 +206,7 @@ def test_parsing(prover):
     prover.prove_each("texts", sources)
 
 
+@plain_only
 def test_version_1(mixed):
     numbers = [*INTEGERS, "f32", "f64"]
     sources = each("{0}({1}, {1}_)", ["add", "sub", "mul", "div", "lt", "coalesce"], numbers)
