@@ -20,7 +20,13 @@ LENIENT = replace(QUERY, steps=QUERY.steps[:-1] + ", allow_null: true}")
 
 def peak_megabytes(bench: Bench, connection: dict[str, str], output: Path) -> float:
     """Runs the definition. The peak is read while it lives, as a child's rusage counts ours."""
-    command = [sql.ASSAY, "run", *sql.arguments(bench, LENIENT, connection), "--output", output]
+    command = [
+        sql.ASSAY,
+        "run",
+        *sql.arguments(bench, LENIENT, connection),
+        "--output",
+        str(output),
+    ]
     peak = 0.0
     with subprocess.Popen(command, stderr=subprocess.PIPE) as child:
         while child.poll() is None:
