@@ -14,5 +14,5 @@ file(CONFIGURE OUTPUT zones.inc CONTENT "\"${zones}\",\n")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(assay_core STATIC ${sources})
-target_link_libraries(assay_core PUBLIC PkgConfig::core_packages Threads::Threads m)
+target_link_libraries(assay_core PUBLIC PkgConfig::core_packages m)
 target_include_directories(assay_core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -14,6 +14,7 @@ typedef struct {
 } assay_unicode_case;
 
 typedef struct {
+    assay_arena *home; /* Never freed. */
     ASSAY_VEC(assay_unicode_run) runs;
     ASSAY_VEC(assay_unicode_case) cases;
 } assay_unicode;
