@@ -36,7 +36,13 @@ assay_term *assay_lower_where(assay_sql *sql, assay_term *condition, const assay
 /* text.c */
 assay_lowering assay_lower_case, assay_lower_trim, assay_lower_replace, assay_lower_substring,
     assay_lower_concat, assay_lower_regex, assay_lower_digest, assay_lower_split_part,
-    assay_lower_strip, assay_lower_enum_map, assay_lower_json_path;
+    assay_lower_strip, assay_lower_enum_map;
+
+/* json.c */
+assay_lowering assay_lower_json_path;
+
+/* Without spaces between its tokens. */
+assay_term *assay_show_json(assay_sql *sql, assay_term *json);
 
 /* numbers.c */
 assay_lowering assay_lower_arithmetic, assay_lower_division, assay_lower_abs, assay_lower_whole,
@@ -82,6 +88,9 @@ assay_lowering assay_lower_parse_ts, assay_lower_parse_date, assay_lower_to_date
 
 /* Null unless it is ISO 8601 with no offset. */
 assay_term *assay_read_timestamp(assay_sql *sql, assay_term *text);
+
+/* Null unless it has an offset. */
+assay_term *assay_read_instant(assay_sql *sql, assay_term *text);
 
 /* clocks.c */
 assay_lowering assay_lower_to_utc, assay_lower_date_part, assay_lower_date_trunc,

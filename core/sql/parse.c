@@ -39,7 +39,7 @@ assay_term *assay_read_timestamp(assay_sql *sql, assay_term *text)
     return term;
 }
 
-static assay_term *read_instant(assay_sql *sql, assay_term *text)
+assay_term *assay_read_instant(assay_sql *sql, assay_term *text)
 {
     const char *clean =
         ASSAY_BY(sql,
@@ -204,7 +204,7 @@ assay_term *assay_lower_parse_ts(assay_sql *sql, const assay_expr *call)
     return checked(sql, call, text,
                    assay_str_is(written, ASSAY_ISO8601) ? assay_read_timestamp(sql, text)
                    : assay_str_is(written, ASSAY_ISO8601_INSTANT)
-                       ? read_instant(sql, text)
+                       ? assay_read_instant(sql, text)
                        : read_format(sql, text, written));
 }
 

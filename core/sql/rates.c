@@ -100,8 +100,9 @@ static void write_role(assay_sql *sql, assay_buf *out, const char *before, assay
         term = assay_wall_of(sql, term, kind);
     else /* As is a file's column with no value in it. */
         term = ASSAY_TERM(
-            sql, "CASE WHEN $1 IS NOT NULL THEN coalesce($2, $3) END", term,
+            sql, "CASE WHEN trim($1) <> '' THEN coalesce($2, $3, $4) END", term,
             assay_read_timestamp(sql, term),
+            assay_wall_of(sql, assay_read_instant(sql, term), ASSAY_TIMESTAMPTZ),
             assay_term_raise(sql, assay_type_of(ASSAY_TIMESTAMP),
                              "the table of rates has a date that is not ISO 8601: ", term));
     assay_buf_add_text(out, marked(sql, before));

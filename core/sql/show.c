@@ -8,11 +8,11 @@ static assay_term *without_trailing_zeros(assay_sql *sql, assay_term *with_point
     return ASSAY_TERM(sql, "rtrim(rtrim($1, '0'), '.')", with_point);
 }
 
+/* PostgreSQL's cast follows the session's style, and its to_char loses infinity and BC. */
 static assay_term *show_timestamp(assay_sql *sql, assay_term *wall)
 {
     if (sql->dialect == ASSAY_POSTGRES)
-        return without_trailing_zeros(
-            sql, ASSAY_TERM(sql, "to_char($1, 'YYYY-MM-DD HH24:MI:SS.US')", wall));
+        return ASSAY_TERM(sql, "translate(CAST(to_json($1) AS TEXT), 'T\"', ' ')", wall);
     assay_term *text = assay_term_cast(sql, wall, string);
     return sql->dialect == ASSAY_TRINO ? without_trailing_zeros(sql, text) : text;
 }
@@ -76,17 +76,6 @@ static assay_term *show_float(assay_sql *sql, assay_term *value, assay_kind kind
         value, ASSAY_TERM(sql, "coalesce($1, 'Infinity')", without_exponent(sql, text)));
 }
 
-/* Without spaces between its tokens. */
-static assay_term *show_json(assay_sql *sql, assay_term *json)
-{
-    return ASSAY_TERM(sql,
-                      ASSAY_BY(sql, "CAST(json($1) AS VARCHAR)",
-                               "regexp_replace(CAST(CAST($1 AS JSONB) AS TEXT), "
-                               "E'(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\")| ', E'\\\\1', 'g')",
-                               "json_format($1)"),
-                      json);
-}
-
 assay_term *assay_show(assay_sql *sql, assay_term *term, assay_type type)
 {
     if (type.kind != ASSAY_ARRAY)
@@ -108,7 +97,7 @@ assay_term *assay_show(assay_sql *sql, assay_term *term, assay_type type)
             sql, ASSAY_BY(sql, "lower(hex($1))", "encode($1, 'hex')", "lower(to_hex($1))"), term);
     case ASSAY_DATE:
         if (sql->dialect == ASSAY_POSTGRES)
-            return ASSAY_TERM(sql, "to_char(CAST($1 AS TIMESTAMP), 'YYYY-MM-DD')", term);
+            return show_timestamp(sql, term);
         break;
     case ASSAY_TIME:
         if (sql->dialect == ASSAY_TRINO)
@@ -117,12 +106,15 @@ assay_term *assay_show(assay_sql *sql, assay_term *term, assay_type type)
     case ASSAY_TIMESTAMP:
         return show_timestamp(sql, term);
     case ASSAY_TIMESTAMPTZ:
-        return ASSAY_TERM(sql, "($1 || '+00')",
-                          show_timestamp(sql, assay_wall_of(sql, term, type.kind)));
+        return ASSAY_TERM(sql,
+                          sql->dialect == ASSAY_TRINO
+                              ? "($2 || '+00')"
+                              : "CASE WHEN isfinite($1) THEN $2 || '+00' ELSE CAST($1 AS TEXT) END",
+                          term, show_timestamp(sql, assay_wall_of(sql, term, type.kind)));
     case ASSAY_JSON:
-        return show_json(sql, term);
+        return assay_show_json(sql, term);
     case ASSAY_ARRAY:
-        return show_json(
+        return assay_show_json(
             sql, ASSAY_TERM(sql, ASSAY_BY(sql, "to_json($1)", "to_jsonb($1)", "CAST($1 AS JSON)"),
                             term));
     default:

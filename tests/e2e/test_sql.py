@@ -173,6 +173,16 @@ def test_overlapping_rates_fail_and_never_double_a_row(prover, second):
     assert any(outcome.fails for outcome in outcomes.values())
 
 
+@plain_only
+def test_the_ends_of_a_rate_may_be_text_with_an_offset_or_empty(prover):
+    days = [date(2023, 12, 31), date(2024, 1, 1), date(2030, 1, 1)]
+    prover.load("ends", *table_of(v=("decimal(6,2)", [1] * 3), day=("date", days)))
+    rate = ("EUR", "USD", 2, "2024-01-01T00:00:00+02:00", "")
+    prover.load("fx_rate", *awkward.rates([rate], ends="string"))
+    steps = [{"declare": {"v": {"currency": "EUR"}}}, compute(x="convert(v, 'EUR', 'USD', day)")]
+    assert prover.values("ends", steps) == [None, 2, 2]
+
+
 # Names and literals
 
 HOSTILE = [
@@ -397,12 +407,40 @@ STRING_TESTS = {
 }
 
 
-def assert_source_gives(engine, start, source, strings, others):
+def assert_source_gives(engine, start, source, strings, others, *later_steps):
     wanted = {test.format(name): want for name in strings for test, want in STRING_TESTS.items()}
     wanted |= others
     step = {"compute": {f"x{i}": parse(text) for i, text in enumerate(wanted)}, "allow_null": True}
-    row = run_on_source(engine, start, source, step)
+    row = run_on_source(engine, start, source, step, *later_steps)
     assert {text: row[f"x{i}"] for i, text in enumerate(wanted)} == wanted
+
+
+ENDLESS = "'infinity'::date AS d, 'infinity'::timestamp AS ts, '-infinity'::timestamptz AS tz"
+UNROUNDED = f"""CREATE TABLE t AS SELECT {ENDLESS}, ARRAY['NaN'::float8, 1.5] AS floats,
+    ARRAY[1234567890123456.78] AS exact, '{{"y": 1234567890123456.78}}'::json AS j"""
+ONLY_TEXT = {"drop": ["d", "ts", "tz", "floats", "exact", "j"]}
+UNROUNDED_TEXT = {
+    "to_string(d)": "infinity",
+    "to_string(ts)": "infinity",
+    "to_string(tz)": "-infinity",
+    "to_string(floats)": '["NaN",1.5]',
+    "to_string(exact)": "[1234567890123456.78]",
+    "to_string(j)": '{"y":1234567890123456.78}',
+}
+
+
+def test_postgres_writes_endless_dates_and_long_numbers_whole(postgres, start):
+    engine = PostgresEngine(postgres)
+    engine.run(UNROUNDED)
+    assert_source_gives(lambda: engine, start, engine.url, [], UNROUNDED_TEXT, ONLY_TEXT)
+
+
+def test_duckdb_writes_endless_dates_and_long_numbers_whole(tmp_path, start):
+    path = tmp_path / "unrounded.duckdb"
+    engine = DuckEngine(path)
+    engine.run(UNROUNDED)
+    engine.close()
+    assert_source_gives(lambda: DuckEngine(path), start, path, [], UNROUNDED_TEXT, ONLY_TEXT)
 
 
 def test_types_of_postgres_that_need_a_cast(postgres, start):
@@ -505,6 +543,14 @@ CORNERS = [
         '{"bb":1.5,"c":"😀"}',
         '{"c":"😀","bb":1.50}',
         '{"bb":1.5,"c":"\\uD83D\\uDE00"}',
+    ),
+    (
+        "string",
+        '{"1 \\" 2": "3", "a": [-1234567890123456.78, {"b": "4 NaN"}], "c": "5"}',
+        "to_string(json_path(v, '$.a'))",
+        '[-1234567890123456.78,{"b":"4 NaN"}]',
+        '[-1234567890123456.78,{"b":"4 NaN"}]',
+        '[-1.2345678901234568E15,{"b":"4 NaN"}]',
     ),
     ("string", '{"a": 1, "a": 2}', "to_string(json_path(v, '$.a'))", "1", "2", "2"),
     ("string", '{"a": NaN}', "is_null(json_path(v, '$.a'))", False, FAILS, FAILS),
