@@ -4,9 +4,30 @@
 #include "client/cli/paths.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    MAX_LINKS = 40 /* As many as Linux follows. */
+};
+
+/* Where a missing file would be made, which realpath cannot say. NULL if the links never end. */
+static const char *follow_links(assay_cli *cli, const char *label)
+{
+    const char *path = label;
+    for (int i = 0; i <= MAX_LINKS; i++) {
+        char next[PATH_MAX];
+        ssize_t length = readlink(path, next, sizeof next);
+        if (length <= 0)
+            return path;
+        int folder_length = next[0] == '/' ? 0 : (int)(basename(path) - path);
+        path = assay_format(cli->arena, "%.*s%.*s", folder_length, path, (int)length, next);
+    }
+    assay_cli_fail_on(cli, "write", label, ELOOP);
+    return NULL;
+}
 
 static bool find_target(assay_cli *cli, assay_draft *draft)
 {
@@ -15,8 +36,8 @@ static bool find_target(assay_cli *cli, assay_draft *draft)
         mode_t mask = umask(0); /* Setting it is the only way to read it. */
         umask(mask);
         draft->mode = DEFFILEMODE & ~mask;
-        draft->target = draft->label;
-        return true;
+        draft->target = follow_links(cli, draft->label);
+        return draft->target;
     }
     if (!S_ISREG(old.st_mode))
         return assay_cli_fail(cli, "--output is not a regular file; leave it out to print instead");

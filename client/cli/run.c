@@ -6,10 +6,11 @@
 #include "client/cli/project.h"
 #include "client/cli/transfer.h"
 #include "client/lib/transport.h"
-#include "server/sources/files/scan.h"
+#include "server/sources/files/listing.h"
 #include "server/wire/message.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -76,6 +77,39 @@ static bool spares(const command *c, const char *path, const char *role)
                           assay_cli_quote(c->cli, c->output), role);
 }
 
+/* Lists the files without reading them, so a damaged table stops no run that can do without it. */
+static bool is_table_of_rates(const command *c, const assay_connection *connection)
+{
+    const char *path = connection->location;
+    assay_listing listing = {.arena = c->cli->arena};
+    struct stat file;
+    if (connection->kind != ASSAY_SOURCE_FILES || stat(path, &file) != 0)
+        return false;
+    if (S_ISDIR(file.st_mode))
+        assay_list_folder(&listing, path);
+    else
+        assay_list_file(&listing, path, path);
+    assay_str name = c->job->catalog->rates->relation;
+    assay_str layered = assay_layered_name(listing.arena, name);
+    ASSAY_EACH (resource, listing.resources)
+        if ((assay_str_equal(resource->name, name) || assay_str_equal(resource->name, layered)) &&
+            assay_path_is_same(c->output, resource->path))
+            return true;
+    return false;
+}
+
+/* Other definitions need them, even if this one converts nothing. */
+static bool spares_rates(const command *c)
+{
+    if (!c->job->catalog || !c->job->catalog->rates)
+        return true;
+    ASSAY_EACH (connection, c->job->config->connections)
+        if (is_table_of_rates(c, connection))
+            return assay_cli_fail(c->cli, "cannot write %s: it is the catalog's table of rates",
+                                  assay_cli_quote(c->cli, c->output));
+    return true;
+}
+
 static bool spares_inputs(const command *c)
 {
     const assay_reading *reading = &c->runner.reading;
@@ -87,7 +121,7 @@ static bool spares_inputs(const command *c)
     return spares(c, c->input->path ? c->input->path : "/dev/stdin", "the definition") &&
            spares(c, c->project.config->path, "the configuration") &&
            spares(c, c->project.config->catalog, "the catalog") &&
-           spares(c, reading->connection->password.file, "the password");
+           spares(c, reading->connection->password.file, "the password") && spares_rates(c);
 }
 
 static void prepare(void *context)

@@ -2,8 +2,11 @@
  */
 #include "client/cli/sheet.h"
 
+#include "core/base/utf8.h"
 #include "core/sql/sql.h"
 #include "server/engines/duckdb.h"
+
+#include <stdlib.h>
 
 typedef struct {
     assay_feed feed;
@@ -49,6 +52,20 @@ static const char *typed(assay_arena *arena, size_t index, assay_type type)
     return assay_feed_cast(arena, index, type, assay_sql_type(arena, ASSAY_DUCKDB, type));
 }
 
+/* DuckDB knows a column only by its number in the feed. */
+static const char *with_column_name(const assay_sheet *sheet, const char *words)
+{
+    static const char mark[] = " when casting from source column c";
+    const char *found = strstr(words, mark);
+    char *end = NULL;
+    size_t index = found ? strtoul(found + strlen(mark), &end, 10) : 0;
+    if (!found || *end || index >= sheet->output->columns.count)
+        return words;
+    return assay_format(sheet->arena, "column %s: %.*s",
+                        assay_quote(sheet->arena, sheet->output->columns.items[index]->name),
+                        (int)(found - words), words);
+}
+
 void assay_sheet_write_parquet(assay_sheet *sheet, const char *path, const atomic_bool *stop,
                                assay_engine **writer)
 {
@@ -78,5 +95,6 @@ void assay_sheet_write_parquet(assay_sheet *sheet, const char *path, const atomi
         assay_duckdb_save_parquet(*writer, arena, assay_buf_str(&sql).ptr, path, &(uint64_t){0},
                                   &error);
     if (error.code && !sheet->error->code) /* Not a failed_precondition: the query is sound. */
-        assay_fail(sheet->error, ASSAY_E_INTERNAL, "cannot write Parquet: %s", error.message);
+        assay_fail(sheet->error, ASSAY_E_INTERNAL, "cannot write Parquet: %s",
+                   with_column_name(sheet, error.message));
 }

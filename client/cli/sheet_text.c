@@ -90,6 +90,8 @@ void assay_sheet_write_csv(assay_sheet *sheet)
                 add_csv_text(&out, value);
             else if (value.ptr)
                 assay_buf_add(&out, value);
+            else if (count == 1) /* Readers skip a blank line. */
+                assay_buf_add_text(&out, "\"\"");
             assay_buf_add_char(&out, i + 1 < count ? ',' : '\n');
         }
     }

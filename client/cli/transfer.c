@@ -4,6 +4,7 @@
 #include "client/cli/draft.h"
 #include "client/cli/progress.h"
 #include "client/cli/sheet.h"
+#include "core/base/utf8.h"
 #include "server/engines/duckdb.h"
 
 #include <errno.h>
@@ -122,6 +123,21 @@ static void run(void *context)
         t->is_whole = assay_runner_count_source(r, atomic_load(&t->sheet.row_count), &t->rows_in);
 }
 
+/* DuckDB writes the file, and would rename the second of two such columns. */
+static bool has_parquet_names(assay_cli *cli, const assay_output *output)
+{
+    const assay_plan_column *const *columns = output->columns.items;
+    for (size_t i = 0; i < output->columns.count; i++)
+        for (size_t j = 0; j < i; j++)
+            if (assay_str_equal_ignoring_case(columns[j]->name, columns[i]->name))
+                return assay_cli_fail(cli,
+                                      "cannot write Parquet: the columns %s and %s differ only in "
+                                      "letter case; rename or drop one",
+                                      assay_quote(cli->arena, columns[j]->name),
+                                      assay_quote(cli->arena, columns[i]->name));
+    return true;
+}
+
 static void print_counts(uint64_t in, uint64_t out)
 {
     fflush(stdout);
@@ -133,6 +149,8 @@ bool assay_transfer(assay_cli *cli, assay_runner *runner, assay_form form, const
 {
     assay_job *job = runner->job;
     transfer t = {.runner = runner, .form = form};
+    if (form == ASSAY_AS_PARQUET && !has_parquet_names(cli, runner->output))
+        return false;
     catch_signals();
     if (path && !assay_draft_open(cli, path, &t.draft))
         return false;

@@ -37,6 +37,12 @@ static const char settings_for_rows[] =
     "SET enable_progress_bar = true; SET enable_progress_bar_print = false;"
     "SET progress_bar_time = 0";
 
+/* By default a macro in the database would stand in for a built-in function or operator. The
+ * database stays on the path, for views that name its tables from another schema. */
+static const char built_ins_first[] =
+    "SET search_path = system.main.concat('system.main,\"', "
+    "system.main.replace(system.main.current_database(), '\"', '\"\"'), '\".main')";
+
 typedef struct {
     assay_engine engine;
     assay_duckdb_options options;
@@ -253,6 +259,7 @@ assay_engine *assay_duckdb_open(const assay_duckdb_options *options, assay_error
                    .closing = -1};
     if (start(db, error) && run(db, "SET TimeZone = 'UTC'", error) &&
         (!options->is_for_rows || prepare_for_rows(db, error)) &&
+        (!options->database || run(db, built_ins_first, error)) &&
         (!options->setup || run(db, options->setup, error)) &&
         run(db, "SET enable_external_access = false; SET lock_configuration = true", error))
         return &db->engine;

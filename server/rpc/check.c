@@ -69,12 +69,15 @@ static void check_findings(assay_job *job)
     job->then = c->then;
 }
 
-/* A warehouse in layers keeps its rates in the one named silver. */
+assay_str assay_layered_name(assay_arena *arena, assay_str name)
+{
+    return assay_str_of(assay_format(arena, "silver.%.*s", ASSAY_STR_ARG(name)));
+}
+
 static void need_rates(assay_job *job, assay_document *d)
 {
     assay_str name = job->catalog->rates->relation;
-    const char *layered = assay_format(job->arena, "silver.%.*s", ASSAY_STR_ARG(name));
-    d->rate_needs[0] = assay_job_need(job, d->connection, assay_str_of(layered));
+    d->rate_needs[0] = assay_job_need(job, d->connection, assay_layered_name(job->arena, name));
     d->rate_needs[1] = assay_job_need(job, d->connection, name);
 }
 

@@ -38,6 +38,9 @@ void assay_check_begin(assay_job *job, const Assay__V1__CheckRequest *request, a
 assay_sql_target *assay_document_target(assay_job *job, const assay_document *document,
                                         const assay_output *output, assay_dialect dialect);
 
+/* A warehouse in layers keeps its rates in the one named silver, so this name is tried first. */
+assay_str assay_layered_name(assay_arena *arena, assay_str name);
+
 /* A report on each document, with the issues so far. Returns whether there are none. */
 bool assay_checked_report(assay_job *job, Assay__V1__DocumentReport ***out);
 

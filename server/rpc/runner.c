@@ -83,9 +83,13 @@ static assay_issue *report_loss(assay_runner *r, const assay_sql_probe *probe, u
                                       "%" PRIu64 " value%s would become null in %s: %s %s", count,
                                       count == 1 ? "" : "s", subject_of(arena, probe),
                                       assay_quote(arena, example), probe->loss);
-    issue->fix = probe->column.len
-                     ? "Mend the data, or accept nulls with allow_null: true in this step."
-                     : "Mend the data, or compute this in a step with allow_null: true.";
+    if (r->document->definition->version == 1)
+        issue->fix = "Mend the data, or move to version: 2, where a step can accept nulls with "
+                     "allow_null: true.";
+    else if (probe->column.len)
+        issue->fix = "Mend the data, or accept nulls with allow_null: true in this step.";
+    else
+        issue->fix = "Mend the data, or compute this in a step with allow_null: true.";
     return issue;
 }
 

@@ -116,11 +116,33 @@ def test_an_overflow_names_its_step_and_column(project, output):
     assert not list(project.folder.glob("out.*"))
 
 
+def test_version_1_is_told_where_allow_null_is(files):
+    files.write("t.csv", "s\nsoon\n")
+    text = json.dumps(steps("t", {"compute": {"d": {"to_date": col("s")}}}, version=1))
+    assert "move to version: 2" in failure(assay("run", "-", stdin=text, cwd=files.folder))
+
+
+def test_a_macro_replaces_no_built_in(tmp_path):
+    project = Project(tmp_path, "duckdb")
+    project.sql(
+        """CREATE TABLE base AS SELECT 'Ab' AS s, 1 AS n; CREATE MACRO loud(x) AS x || '!';
+        CREATE SCHEMA other; CREATE VIEW other.v AS SELECT loud(s) AS s, n FROM base;
+        CREATE VIEW t AS FROM other.v;
+        CREATE MACRO lower(x) AS 'replaced'; CREATE MACRO "+"(a, b) AS 7"""
+    )
+    step = {"compute": {"s": {"lower": col("s")}, "n": {"add": [col("n"), 1]}}}
+    assert project.output("out.csv", step) == "s,n\nab!,2\n"
+    assert project.run(step, output="out.parquet").returncode == 0
+    text = json.dumps(steps("other.v", step, version=2))
+    odd = (project.data / "shop.duckdb").rename(tmp_path / 'a "b", c.duckdb')
+    assert "ab!" in assay("run", "-", "--source", odd, stdin=text, cwd=tmp_path).stdout
+
+
 def test_sha512(project):
     project.load({"s": "string"}, [("é",), ("",), (None,)])
     text = project.output("out.csv", {"compute": {"s": {"sha512": col("s")}}})
     digests = [hashlib.sha512(s.encode()).hexdigest() for s in ("é", "")]
-    assert text.split("\n") == ["s", *digests, "", ""]
+    assert text.split("\n") == ["s", *digests, '""', ""]
 
 
 # Outputs
@@ -133,6 +155,26 @@ def test_formulas_stay_text(files):
     files.write("t.jsonl", "".join(json.dumps({"=h": c, "n": -1}) + "\n" for c in cells))
     written = [*("'" + c for c in guarded), *plain, '"\' =1"', '"a;=1"', '""', ""]
     assert files.output("out.csv") == "'=h,n\n" + "".join(f"{c},-1\n" for c in written)
+
+
+@pytest.mark.parametrize(("value", "back"), [(1, None), ("x", "")])
+def test_a_lone_null_keeps_its_row(files, value, back):
+    files.write("t.jsonl", "".join(json.dumps({"a": v}) + "\n" for v in (None, value, None)))
+    text = files.output("out.csv")
+    assert text == f'a\n""\n{value}\n""\n'
+    (files.data / "t.jsonl").unlink()
+    files.write("t.csv", text + "\n")
+    rows = [json.loads(line)["a"] for line in files.output("out.jsonl").splitlines()]
+    assert rows == [back, value, back]
+
+
+def test_what_parquet_cannot_hold_is_named(request, tmp_path):
+    project = Project.on("postgres", request, tmp_path)
+    project.sql("""CREATE TABLE t AS SELECT 1 AS "A", 2 AS a, 'NaN'::numeric(10,2) AS price""")
+    assert 'columns "A" and "a" differ' in failure(project.run(output="out.parquet"), 2)
+    assert 'column "price": ' in failure(project.run({"drop": ["A"]}, output="out.parquet"), 2)
+    assert not list(tmp_path.glob("out.*"))
+    assert project.output("out.csv") == "A,a,price\n1,2,NaN\n"
 
 
 def test_a_decimal_with_no_bound_stays_exact_in_parquet(tmp_path):
@@ -166,6 +208,24 @@ def test_an_input_is_no_output(files, name, link):
     link(files.folder / name, files.folder / "out.csv")
     assert "which the run reads" in failure(files.run(dollars, step, output="out.csv"), 2)
     assert (files.folder / name).read_text() == before
+
+
+@pytest.mark.parametrize("name", ["rates.csv", "silver.rates.csv"])
+def test_rates_that_the_run_does_not_read_are_no_output(files, name):
+    files.write("t.csv", "a\n1\n")
+    files.write(name, "")
+    assert "table of rates" in failure(files.run(output=f"data/{name}"), 2)
+    assert not (files.data / name).read_text()
+    assert files.output("data/other.csv") == "a\n1\n"
+
+
+def test_a_dangling_link_is_kept(files):
+    files.write("t.csv", "a\n1\n")
+    (files.folder / "out.csv").symlink_to("data/next")
+    (files.data / "next").symlink_to("real")
+    assert files.output("out.csv") == (files.data / "real").read_text() == "a\n1\n"
+    (files.folder / "loop.csv").symlink_to("loop.csv")
+    assert "cannot write" in failure(files.run(output="loop.csv"), 2)
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
@@ -279,6 +339,22 @@ def test_csv_text_is_kept(files):
     text = 'a,b\n" x ",007\n"",1\n,2\n"1\r\n2\n""3""",3\n'
     files.write("t.csv", text.replace('" x "', " x "))
     assert files.output("out.csv") == text
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1234567890123456.78", "1e2", "-1.5E-3", "0e9", "0.001e12"],
+        ["1.234567890123456789e10", "1234567890123456789e-5"],
+        ["9007199254740993", "1e0"],
+        ["1234567890123456.78", "1e300"],
+    ],
+)
+def test_an_exponent_costs_no_digits(files, name, cells):
+    lines = ["n", *cells] if name == "t.csv" else [f'{{"n":{cell}}}' for cell in cells]
+    files.write(name, "\n".join(lines))
+    assert [*map(Decimal, files.output("out.csv").split()[1:])] == [*map(Decimal, cells)]
 
 
 def test_every_row_arrives_in_order(files):

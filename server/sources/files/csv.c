@@ -27,6 +27,7 @@ static bool read_header(table *t)
 {
     assay_arena *arena = t->scan->arena;
     t->header = t->rows.row;
+    t->rows.has_one_column = t->header.fields == 1;
     if (t->header.last_filled > ASSAY_MAX_FILE_COLUMNS)
         return assay_scan_refuse(t->scan, t->header.line, "there are more than %d columns",
                                  ASSAY_MAX_FILE_COLUMNS);

@@ -41,7 +41,6 @@ static const struct {
     {"UUID", {.kind = ASSAY_UUID}},
 };
 
-/* Functions are named in full, because a macro in the database could stand in for them. */
 static const char list_sql[] =
     "SELECT database_name, schema_name, table_name, 'table' FROM system.main.duckdb_tables() "
     "WHERE NOT internal UNION ALL "

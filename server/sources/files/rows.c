@@ -114,7 +114,8 @@ bool assay_rows_next(assay_rows *rows)
         rows->row = (assay_row){.line = rows->lines.number, .follows_blank = follows_blank};
         if (!take_row(rows))
             return false;
-        if (rows->row.filled)
+        bool is_lone_quoted = rows->row.fields == 1 && rows->cells.items[0].is_quoted;
+        if (rows->row.filled || (rows->has_one_column && is_lone_quoted))
             return true;
     }
     return false;

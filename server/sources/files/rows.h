@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     assay_lines lines;
     char separator;
+    bool has_one_column; /* A blank cell in quotes is then a row. */
     assay_row row;
 
     assay_buf text;              /* The row's cells, end to end. */

@@ -21,6 +21,7 @@ typedef struct {
     assay_stream stream;
     assay_scan scan;
     const assay_stamp *stamp; /* Of the file that gave the columns. */
+    char *plain;              /* ASSAY_PLAIN_BYTES for each column, in the arena of the scan. */
     bool has_row;
     assay_str row[];
 } cells;
@@ -36,10 +37,15 @@ static bool is_unchanged(cells *c)
 static void read_row(void *context)
 {
     cells *c = context;
+    if (!c->plain)
+        c->plain = ASSAY_NEW_ARRAY(c->scan.arena, char, c->scan.schema->count *ASSAY_PLAIN_BYTES);
     c->has_row = c->scan.next_row(c->scan.reader);
     for (size_t i = 0; c->has_row && i < c->scan.schema->count; i++) {
-        if (c->scan.schema->items[i].type.kind != ASSAY_STRING) {
+        assay_kind kind = c->scan.schema->items[i].type.kind;
+        if (kind != ASSAY_STRING) {
             assay_str value = assay_cell_trim(c->row[i]);
+            if (kind == ASSAY_DECIMAL && value.len)
+                value = assay_cell_plain(value, c->plain + i * ASSAY_PLAIN_BYTES);
             c->row[i] = value.len ? value : (assay_str){0};
         }
     }

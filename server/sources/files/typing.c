@@ -5,6 +5,8 @@
 #include "core/types/spelling.h"
 
 #include <float.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 enum {
     INT64_DIGITS = 19,
@@ -31,18 +33,98 @@ static const struct {
     {ASSAY_STRING, ~0U, "VARCHAR"},
 };
 
-/* Whether `text` is an exponent that leaves a number of so many whole digits a finite double. */
-static bool is_exponent(assay_str text, size_t whole_digits)
+typedef struct {
+    bool has_plus, is_negative, has_point, has_exponent;
+    assay_str whole, fraction; /* The whole part of 0.5 is empty. */
+    int exponent;
+} number;
+
+/* False unless `text` is an exponent that leaves the number a finite double. */
+static bool read_exponent(assay_str text, number *n)
 {
     if (!assay_str_take(&text, 'e') && !assay_str_take(&text, 'E'))
         return false;
     bool is_negative = !assay_str_take(&text, '+') && assay_str_take(&text, '-');
     assay_str digits = assay_str_take_digits(&text);
-    size_t exponent = 0;
+    if (digits.len < 1 || digits.len > 3 || text.len || n->whole.len > ASSAY_MAX_PRECISION)
+        return false;
+    int size = 0;
     for (size_t i = 0; i < digits.len; i++)
-        exponent = 10 * exponent + (size_t)(digits.ptr[i] - '0');
-    return digits.len >= 1 && digits.len <= 3 && text.len == 0 &&
-           exponent + (is_negative ? 0 : whole_digits) <= (size_t)DBL_MAX_10_EXP;
+        size = 10 * size + (digits.ptr[i] - '0');
+    n->exponent = is_negative ? -size : size;
+    return size + (is_negative ? 0 : (int)n->whole.len) <= DBL_MAX_10_EXP;
+}
+
+/* False if the text is no number, or starts with a zero that a number would not give back. */
+static bool read_number(assay_str text, number *n)
+{
+    n->has_plus = assay_str_take(&text, '+');
+    n->is_negative = !n->has_plus && assay_str_take(&text, '-');
+    n->whole = assay_str_take_digits(&text);
+    n->has_point = assay_str_take(&text, '.');
+    n->fraction = assay_str_take_digits(&text);
+    n->has_exponent = text.len > 0;
+    n->exponent = 0;
+    if (n->whole.len + n->fraction.len == 0 || (assay_str_take(&n->whole, '0') && n->whole.len))
+        return false;
+    return !n->has_exponent || read_exponent(text, n);
+}
+
+/* Digits are counted from the first that is written, and zeros lie on both sides of them. */
+static char digit_at(const number *n, int index)
+{
+    size_t at = (size_t)index;
+    if (index < 0 || at >= n->whole.len + n->fraction.len)
+        return '0';
+    return *(at < n->whole.len ? n->whole.ptr + at : n->fraction.ptr + (at - n->whole.len));
+}
+
+static int digit_count(const number *n)
+{
+    return (int)(n->whole.len + n->fraction.len);
+}
+
+/* The index of the first digit after the point, once the exponent has moved it. */
+static int point_of(const number *n)
+{
+    return (int)n->whole.len + n->exponent;
+}
+
+/* The index of the first digit that is not zero, or of the point if that comes sooner. */
+static int start_of(const number *n)
+{
+    int start = ASSAY_MIN(0, point_of(n));
+    while (start < point_of(n) && digit_at(n, start) == '0')
+        start++;
+    return start;
+}
+
+/* Programs print doubles with up to 17 digits, so past the 15 that always survive, it is tried. */
+static bool fits_double(const number *n)
+{
+    int first = 0, end = digit_count(n);
+    if (end <= DBL_DIG && !n->has_exponent)
+        return true;
+    while (first < end && digit_at(n, first) == '0')
+        first++;
+    while (first < end && digit_at(n, end - 1) == '0')
+        end--;
+    int count = end - first;
+    if (count == 0 || (count <= DBL_DIG && point_of(n) - first > DBL_MIN_10_EXP))
+        return true;
+    if (count > DBL_DECIMAL_DIG)
+        return false;
+
+    char given[2 * DBL_DECIMAL_DIG], back[2 * DBL_DECIMAL_DIG]; /* No point, so no locale. */
+    for (int i = 0; i < count; i++)
+        given[i] = digit_at(n, first + i);
+    snprintf(given + count, sizeof given - (size_t)count, "e%d", point_of(n) - end);
+    snprintf(back, sizeof back, "%.*e", count - 1, strtod(given, NULL));
+    const char *digit = given;
+    for (const char *c = back; *c && *c != 'e'; c++)
+        if (assay_ascii_is_digit(*c) && *c != *digit++)
+            return false;
+    return true;
 }
 
 static bool fits_int64(assay_str digits, bool is_negative)
@@ -55,28 +137,46 @@ static bool fits_int64(assay_str digits, bool is_negative)
 /* False if the text is no number, or is a code that a number would not give back. */
 static bool add_number(assay_typing *typing, assay_str text)
 {
-    bool has_plus = assay_str_take(&text, '+'),
-         is_negative = !has_plus && assay_str_take(&text, '-');
-    assay_str whole = assay_str_take_digits(&text);
-    bool has_point = assay_str_take(&text, '.');
-    size_t fraction_digits = assay_str_take_digits(&text).len;
-    if (whole.len + fraction_digits == 0 || (assay_str_take(&whole, '0') && whole.len))
+    number n;
+    if (!read_number(text, &n))
         return false;
-
-    if (text.len) {
-        if (whole.len > ASSAY_MAX_PRECISION || !is_exponent(text, whole.len))
-            return false;
+    size_t whole_digits = n.whole.len, fraction_digits = n.fraction.len;
+    if (n.has_exponent) {
+        whole_digits = (size_t)(point_of(&n) - start_of(&n));
+        fraction_digits = (size_t)ASSAY_MAX(digit_count(&n) - point_of(&n), 0);
         assay_typing_add_kind(typing, ASSAY_FLOAT64);
-        return true;
-    }
-    if (whole.len + fraction_digits > ASSAY_MAX_PRECISION ||
-        (has_plus && !has_point && whole.len >= PHONE_DIGITS))
+    } else if (whole_digits + fraction_digits > ASSAY_MAX_PRECISION ||
+               (n.has_plus && !n.has_point && whole_digits >= PHONE_DIGITS)) {
         return false;
-    bool is_int64 = !has_point && fits_int64(whole, is_negative);
-    assay_typing_add_kind(typing, is_int64 ? ASSAY_INT64 : ASSAY_DECIMAL);
-    typing->whole_digits = ASSAY_MAX(typing->whole_digits, whole.len);
+    } else {
+        bool is_int64 = !n.has_point && fits_int64(n.whole, n.is_negative);
+        assay_typing_add_kind(typing, is_int64 ? ASSAY_INT64 : ASSAY_DECIMAL);
+    }
+    typing->whole_digits = ASSAY_MAX(typing->whole_digits, whole_digits);
     typing->fraction_digits = ASSAY_MAX(typing->fraction_digits, fraction_digits);
+    typing->exceeds_double = typing->exceeds_double || !fits_double(&n);
     return true;
+}
+
+assay_str assay_cell_plain(assay_str cell, char room[ASSAY_PLAIN_BYTES])
+{
+    number n;
+    if (!read_number(cell, &n) || !n.has_exponent)
+        return cell;
+    int start = start_of(&n), point = point_of(&n), end = ASSAY_MAX(digit_count(&n), point);
+    if (end - start > ASSAY_MAX_PRECISION) /* Only in a file that has changed. */
+        return cell;
+    size_t length = 0;
+    if (n.is_negative)
+        room[length++] = '-';
+    if (start == point)
+        room[length++] = '0';
+    for (int i = start; i < end; i++) {
+        if (i == point)
+            room[length++] = '.';
+        room[length++] = digit_at(&n, i);
+    }
+    return (assay_str){room, length};
 }
 
 assay_str assay_cell_trim(assay_str cell)
@@ -109,8 +209,11 @@ void assay_typing_add_cell(assay_typing *typing, assay_str cell)
 
 static size_t type_index(const assay_typing *typing)
 {
+    assay_kinds kinds = typing->kinds;
+    if (typing->exceeds_double && assay_kinds_have(kinds, ASSAY_FLOAT64))
+        kinds = (kinds & ~(assay_kinds)ASSAY_FLOATS) | ASSAY_ONLY(ASSAY_DECIMAL);
     size_t i = 0;
-    while (typing->kinds & ~(ASSAY_ONLY(types[i].kind) | types[i].also_holds))
+    while (kinds & ~(ASSAY_ONLY(types[i].kind) | types[i].also_holds))
         i++;
     bool is_too_wide = types[i].kind == ASSAY_DECIMAL &&
                        typing->whole_digits + typing->fraction_digits > ASSAY_MAX_PRECISION;

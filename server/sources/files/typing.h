@@ -7,11 +7,20 @@
 /* What the values so far have been. A zeroed one has met none. */
 typedef struct {
     assay_kinds kinds;
-    size_t whole_digits, fraction_digits; /* The most in a number without an exponent. */
+    size_t whole_digits, fraction_digits; /* The most in a number, written without an exponent. */
+    bool exceeds_double;                  /* A double would lose some number's digits. */
 } assay_typing;
+
+enum {
+    ASSAY_PLAIN_BYTES = ASSAY_MAX_PRECISION + sizeof "-0."
+};
 
 /* Without the spaces and tabs around it. */
 assay_str assay_cell_trim(assay_str cell);
+
+/* A trimmed cell of a decimal column, with no exponent: DuckDB's cast of one may drop digits. The
+ * result is `cell` itself, or lies in `room`. */
+assay_str assay_cell_plain(assay_str cell, char room[ASSAY_PLAIN_BYTES]);
 
 /* Meets a value that may spell any type. A blank one is null. */
 void assay_typing_add_cell(assay_typing *typing, assay_str cell);
@@ -27,7 +36,7 @@ static inline void assay_typing_add_kind(assay_typing *typing, assay_kind kind)
 /* Whether the column would be a string, as one with no values is. */
 bool assay_typing_is_text(const assay_typing *typing);
 
-/* Borrows `name`. The native type is the one to cast the trimmed text to, in DuckDB. */
+/* Borrows `name`. The native type is the one to cast the trimmed, plain text to, in DuckDB. */
 assay_column assay_typing_column(assay_arena *arena, const assay_typing *typing, assay_str name);
 
 #endif
