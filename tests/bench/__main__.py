@@ -22,7 +22,7 @@ def parse_arguments() -> argparse.Namespace:
         type=float,
         default=1,
         metavar="FACTOR",
-        help="multiplies the length of each round; 0.1 gives a quick, rough run",
+        help="multiplies the length of each round, and the rows; 0.1 gives a quick, rough run",
     )
     arguments = parser.parse_args()
     for area in arguments.areas:

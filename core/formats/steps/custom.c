@@ -62,10 +62,10 @@ static void parse_param(assay_diag *diag, const assay_node *node, assay_function
         !is_word(diag, f[0].value, "an argument's name"))
         return;
     assay_kind kind = assay_shape_kind(diag, f[1].value, "type");
-    size_t count = assay_function_param_count(function);
     const char *name = assay_copy(diag->arena, f[0].value->text).ptr;
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(function->params[i].name, name) == 0)
+    size_t count = 0;
+    for (; count < ASSAY_MAX_PARAMS && function->params[count].name; count++)
+        if (strcmp(function->params[count].name, name) == 0)
             assay_report(diag, ASSAY_SPEC_PARSE_ERROR, NULL, f[0].value->span,
                          "there are two arguments named \"%s\"", name);
     if (count == ASSAY_MAX_PARAMS)

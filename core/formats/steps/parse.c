@@ -79,7 +79,7 @@ static void report_unknown_function(parser *p, assay_path *path, const assay_nod
 {
     assay_issue *issue = assay_report(p->diag, ASSAY_UNKNOWN_TRANSFORM, path, name->span,
                                       "unknown function %s", assay_quote(p->arena, name->text));
-    if (find_function(p, ASSAY_STEPS_VERSION, name->text)) {
+    if (p->version_token && find_function(p, ASSAY_STEPS_VERSION, name->text)) {
         assay_steps_offer_upgrade(issue, p->version_token);
         return;
     }
