@@ -85,13 +85,36 @@ static assay_term *extract(assay_sql *sql, assay_term *json, assay_str path)
     return ASSAY_TERM(sql, template, json, where);
 }
 
+#define DIGITS_OF(text) "regexp_replace(replace(" text ", '.', ''), '^-?0*|0*(?:[eE].*)?\\z')"
+#define WRITTEN_DIGITS DIGITS_OF("t[2]")
+#define KEPT_DIGITS DIGITS_OF("CAST(CAST(t[2] AS DOUBLE) AS VARCHAR)")
+
+/* Trino's JSON holds a fraction as a double. One that this would change is replaced by the mark,
+ * and stops the query if it is in the part that is wanted. */
+static assay_term *extract_text_in_trino(assay_sql *sql, assay_term *text, assay_str path)
+{
+    assay_term *json = ASSAY_TERM(
+        sql,
+        "json_parse(regexp_replace($1, "
+        "'(\"(?:[^\"\\\\]++|\\\\.)*+\")|(?<![0-9])(-?[0-9]++[.][0-9]++(?:[eE][+-]?[0-9]++)?)', "
+        "t -> IF(length(" WRITTEN_DIGITS ") > 15 AND " WRITTEN_DIGITS " <> " KEPT_DIGITS
+        ", '\"' || chr(64976) || '\"', coalesce(t[1], t[2]))))",
+        text);
+    return ASSAY_TERM(
+        sql, "transform(ARRAY[$1], j -> IF(strpos(json_format(j), chr(64976)) > 0, $2, j))[1]",
+        extract(sql, json, path),
+        assay_term_raise(sql, assay_type_of(ASSAY_JSON), "Trino would round a number in this JSON",
+                         NULL));
+}
+
 assay_term *assay_lower_json_path(assay_sql *sql, const assay_expr *call)
 {
     const assay_expr *args = call->args.items;
     if (args->type.kind != ASSAY_STRING)
         return extract(sql, assay_lower(sql, args), args[1].token->text);
     assay_term *text = assay_lower_as(sql, args, args->type);
-    assay_term *json = sql->dialect == ASSAY_TRINO ? ASSAY_TERM(sql, "json_parse($1)", text)
-                                                   : assay_term_opaque(sql, text);
-    return assay_term_fallible(sql, extract(sql, json, args[1].token->text), call->type);
+    assay_term *part = sql->dialect == ASSAY_TRINO
+                           ? extract_text_in_trino(sql, text, args[1].token->text)
+                           : extract(sql, assay_term_opaque(sql, text), args[1].token->text);
+    return assay_term_fallible(sql, part, call->type);
 }
