@@ -2,9 +2,9 @@
  * would slow the start of every program, even one that never connects. */
 #include "client/lib/transport.h"
 #include "core/base/limits.h"
+#include "server/base/library.h"
 #include "server/rpc/call.h"
 
-#include <dlfcn.h>
 #include <grpc/byte_buffer_reader.h>
 #include <grpc/grpc.h>
 #include <grpc/grpc_security.h>
@@ -54,12 +54,14 @@ static struct {
 static void load(void)
 {
     void *handle = dlopen(ASSAY_GRPC_SONAME, RTLD_LAZY);
-#define X(name) &&(*(void **)&lib.name = dlsym(handle, #name))
-    if (handle GRPC_FUNCTIONS(X))
+    bool loaded = handle != NULL;
+#define X(name) loaded = loaded && assay_library_find(handle, #name, &lib.name);
+    GRPC_FUNCTIONS(X)
+#undef X
+    if (loaded)
         lib.grpc_init();
     else
         assay_fail(&lib.error, ASSAY_E_FAILED_PRECONDITION, "cannot load gRPC: %s", dlerror());
-#undef X
 }
 
 typedef struct {
