@@ -6,22 +6,9 @@
 #ifndef ASSAY_CHECK_H
 #define ASSAY_CHECK_H
 
+#include "core/catalog/input.h"
 #include "core/formats/steps/steps.h"
 #include "core/sql/sql.h"
-
-/* A resource that a definition reads. */
-typedef struct {
-    assay_str name;
-
-    /* For the caller to set: the schema, or else why there is none and what there is instead. */
-    const assay_schema *schema;
-    const char *absence; /* A phrase such as: connection "shop" has no resource "x". */
-    const assay_str *alternatives;
-    size_t alternative_count;
-    const assay_declarations *declarations; /* Of its connection. May be NULL. */
-
-    const assay_steps_resource *syntax;
-} assay_input;
 
 typedef struct {
     assay_str only;               /* If not empty, the one resource to compile. */

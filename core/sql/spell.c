@@ -81,7 +81,7 @@ const char *assay_sql_string(assay_arena *arena, assay_dialect dialect, assay_st
     return assay_buf_str(&out).ptr;
 }
 
-const char *assay_sql_table_name(assay_arena *arena, const assay_sql_table *table)
+const char *assay_sql_table_name(assay_arena *arena, const assay_table *table)
 {
     if (table->sql)
         return table->sql;

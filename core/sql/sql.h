@@ -7,17 +7,11 @@
 #include "core/sql/dialect.h"
 
 typedef struct {
-    assay_str name;
-    const assay_schema *schema;
-    const char *sql; /* What to select from. NULL means the table of that name. */
-} assay_sql_table;
-
-typedef struct {
     assay_dialect dialect;
-    assay_sql_table source;
+    assay_table source; /* Of a scan that names no table of its own. */
 
     /* For a plan that converts. Without the table's schema, the SQL serves only to be checked. */
-    assay_sql_table rates;
+    assay_table rates;
     const assay_rates *rate_columns;
 
     /* For Assay's own runs. A parse or conversion that loses a value then fails, unless its step
@@ -25,6 +19,14 @@ typedef struct {
     bool is_run;
     bool keeps_losses; /* Even so, a lost value is null. */
     bool as_text;      /* Every column is the text that to_string gives, alike on every engine. */
+
+    /* Which of the tables that the plan itself makes are there to be read. The query works out the
+     * others for itself. */
+    enum {
+        ASSAY_STORED_RESULTS,
+        ASSAY_STORED_ALL, /* Scratch tables too. */
+        ASSAY_STORED_NONE,
+    } stored;
 } assay_sql_target;
 
 typedef struct assay_sql assay_sql;
@@ -55,7 +57,7 @@ bool assay_sql_next_probe(assay_sql *sql, size_t *cursor, assay_sql_probe *out);
 /* A name, a string or a table as the dialect spells it. */
 const char *assay_sql_name(assay_arena *arena, assay_str name);
 const char *assay_sql_string(assay_arena *arena, assay_dialect dialect, assay_str text);
-const char *assay_sql_table_name(assay_arena *arena, const assay_sql_table *table);
+const char *assay_sql_table_name(assay_arena *arena, const assay_table *table);
 
 /* A type that holds the values of a logical one. Not for an array. */
 const char *assay_sql_type(assay_arena *arena, assay_dialect dialect, assay_type type);

@@ -27,4 +27,11 @@ typedef struct {
     const char *engine;
 } assay_schema;
 
+/* Where rows are. */
+typedef struct {
+    assay_str name;
+    const assay_schema *schema;
+    const char *sql; /* What to select from. NULL means the table of that name. */
+} assay_table;
+
 #endif

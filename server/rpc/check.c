@@ -55,7 +55,7 @@ static void check_rates(assay_job *job, assay_document *d)
     if (!assay_job_fill(job, d->rate_needs[0], &table))
         assay_job_fill(job, d->rate_needs[1], &table);
     if (assay_check_rates(d->definition, job->catalog->rates, &table))
-        d->rates = (assay_sql_table){table.name, table.schema, NULL};
+        d->rates = (assay_table){table.name, table.schema, NULL};
 }
 
 static void check_findings(assay_job *job)

@@ -11,7 +11,7 @@ typedef struct {
     assay_str text;
     assay_definition *definition;
     const assay_connection *connection; /* NULL if the text was skipped. */
-    assay_sql_table rates;              /* Has no schema unless a conversion reads it. */
+    assay_table rates;                  /* Has no schema unless a conversion reads it. */
 
     assay_need **needs; /* One for each of the definition's inputs. */
     const assay_need *rate_needs[2];

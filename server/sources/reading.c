@@ -8,7 +8,7 @@
 #include <assert.h>
 #include <unistd.h>
 
-void assay_reading_add(assay_reading *reading, const assay_description *found, assay_sql_table *sql)
+void assay_reading_add(assay_reading *reading, const assay_description *found, assay_table *sql)
 {
     assert(reading->table_count < ASSAY_MAX_TABLES);
     reading->tables[reading->table_count++] = (assay_reading_table){found, sql, .fd = -1};

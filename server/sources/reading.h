@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
     const assay_description *found;
-    assay_sql_table *sql; /* Opening sets what to select from, if that is not its name. */
+    assay_table *sql; /* Opening sets what to select from, if that is not its name. */
 
     const uint64_t *row_count; /* Opening sets it, if the count is known without a query. */
     int fd;
@@ -32,8 +32,7 @@ typedef struct {
     assay_engine *engine; /* Once it is open. */
 } assay_reading;
 
-void assay_reading_add(assay_reading *reading, const assay_description *found,
-                       assay_sql_table *sql);
+void assay_reading_add(assay_reading *reading, const assay_description *found, assay_table *sql);
 
 /* Blocks. Call under a try of the arena, and close the reading outside it, however this ends. */
 bool assay_reading_open(assay_reading *reading, assay_error *error);

@@ -33,7 +33,7 @@ typedef struct {
     bool allows_null;
 } assay_step;
 
-typedef struct {
+typedef struct assay_steps_resource {
     const assay_node *name;
     int version;
     const assay_node *version_token;

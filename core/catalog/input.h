@@ -1,0 +1,21 @@
+/* A resource that a definition reads, and what its source has to say of it. */
+#ifndef ASSAY_INPUT_H
+#define ASSAY_INPUT_H
+
+#include "core/catalog/declaration.h"
+#include "core/types/schema.h"
+
+typedef struct {
+    assay_str name;
+
+    /* For the caller to set: the schema, or else why there is none and what there is instead. */
+    const assay_schema *schema;
+    const char *absence; /* A phrase such as: connection "shop" has no resource "x". */
+    const assay_str *alternatives;
+    size_t alternative_count;
+    const assay_declarations *declarations; /* Of its connection. May be NULL. */
+
+    const struct assay_steps_resource *syntax;
+} assay_input;
+
+#endif
