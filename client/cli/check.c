@@ -35,7 +35,7 @@ typedef struct {
     ASSAY_VEC(void *) replies; /* The findings point into these. */
 
     /* Of the group in hand. */
-    assay_project project;
+    assay_workspace workspace;
     const char *root; /* What its documents are named from. */
 } checker;
 
@@ -62,7 +62,7 @@ static groups group_inputs(assay_cli *cli, assay_inputs inputs)
         assay_str folder = assay_str_of((*input)->folder);
         group *g = assay_map_get(&by_folder, folder);
         if (!g) {
-            const char *config_path = assay_project_find(cli, folder.ptr);
+            const char *config_path = assay_workspace_find(cli, folder.ptr);
             g = assay_map_get(&by_config, assay_str_of(config_path));
             if (!g) {
                 g = ASSAY_NEW(cli->arena, group);
@@ -90,9 +90,9 @@ static Assay__V1__Document *read_document(const checker *c, assay_arena *arena,
     document->name = assay_input_name(input, arena, c->root);
     document->data = (ProtobufCBinaryData){text.len, (uint8_t *)text.ptr};
     document->skip_if_unrecognized = !input->is_named;
-    if (!*c->project.source)
+    if (!*c->workspace.source)
         document->source_connection_id =
-            (char *)assay_config_source_of(c->project.config, document->name);
+            (char *)assay_config_source_of(c->workspace.config, document->name);
     return document;
 }
 
@@ -101,7 +101,7 @@ static void record(checker *c, const assay_input_file *input, const Assay__V1__D
 {
     if (!*report->format && report->n_issues == 0) {
         c->findings.skipped++;
-        if (assay_config_source_of(c->project.config, document->name)) /* Likely meant as one. */
+        if (assay_config_source_of(c->workspace.config, document->name)) /* Likely meant as one. */
             assay_cli_fail(c->cli,
                            "skipping %s: it does not look like a definition; name it to see why",
                            assay_cli_quote(c->cli, input->label));
@@ -122,7 +122,7 @@ static bool fail_on_sourceless(const checker *c, const batch *b, Assay__V1__Chec
     one.n_documents = 1;
     for (size_t i = 0; i < b->count; i++, one.documents++) {
         assay_client_error error;
-        assay_client_free_reply(assay_client_check(c->project.client, &one, &error));
+        assay_client_free_reply(assay_client_check(c->workspace.client, &one, &error));
         if (error.code == ASSAY_CLIENT_NOT_FOUND)
             return assay_cli_fail(c->cli,
                                   "cannot check %s: %s\n"
@@ -130,7 +130,7 @@ static bool fail_on_sourceless(const checker *c, const batch *b, Assay__V1__Chec
                                   assay_cli_quote(c->cli, b->inputs[i]->label), error.message,
                                   ASSAY_CONFIG_NAME);
     }
-    return assay_project_fail(c->cli, &c->project, failure);
+    return assay_workspace_fail(c->cli, &c->workspace, failure);
 }
 
 /* A reply to Check, as the part of one to Compile that it is. It lasts as long as the checker. */
@@ -138,9 +138,9 @@ static bool call(checker *c, const Assay__V1__CheckRequest *request,
                  Assay__V1__CompileResponse *out, assay_client_error *error)
 {
     Assay__V1__CompileResponse *compiled =
-        c->wants_sql ? assay_client_compile(c->project.client, request, error) : NULL;
+        c->wants_sql ? assay_client_compile(c->workspace.client, request, error) : NULL;
     Assay__V1__CheckResponse *checked =
-        c->wants_sql ? NULL : assay_client_check(c->project.client, request, error);
+        c->wants_sql ? NULL : assay_client_check(c->workspace.client, request, error);
     if (compiled)
         *out = *compiled;
     else if (checked)
@@ -155,7 +155,7 @@ static bool call(checker *c, const Assay__V1__CheckRequest *request,
 static bool ask(checker *c, const batch *b)
 {
     Assay__V1__CheckRequest request = ASSAY__V1__CHECK_REQUEST__INIT;
-    request.source_connection_id = c->project.source;
+    request.source_connection_id = c->workspace.source;
     request.resource = c->cli->flags[ASSAY_FLAG_RESOURCE];
     request.dialect = c->cli->flags[ASSAY_FLAG_DIALECT];
     request.n_documents = b->count;
@@ -166,15 +166,15 @@ static bool ask(checker *c, const batch *b)
             return false;
     }
 
-    if (c->project.is_remote && !assay_settings_attach(c->cli, &c->project, b->arena, &request))
+    if (c->workspace.is_remote && !assay_settings_attach(c->cli, &c->workspace, b->arena, &request))
         return false;
 
     assay_client_error error;
     Assay__V1__CompileResponse reply;
     if (!call(c, &request, &reply, &error))
-        return error.code == ASSAY_CLIENT_NOT_FOUND && !*c->project.source
+        return error.code == ASSAY_CLIENT_NOT_FOUND && !*c->workspace.source
                    ? fail_on_sourceless(c, b, request, &error)
-                   : assay_project_fail(c->cli, &c->project, &error);
+                   : assay_workspace_fail(c->cli, &c->workspace, &error);
     for (size_t i = 0; i < reply.n_queries; i++)
         ASSAY_PUSH(c->cli->arena, c->findings.queries, reply.queries[i]);
     assay_cli_warn(c->cli, reply.warnings, reply.n_warnings);
@@ -215,7 +215,7 @@ static size_t batch_size(assay_inputs inputs, size_t first)
 
 static bool check_group(checker *c, const group *g)
 {
-    if (!assay_project_open(c->cli, g->config_path, &c->project))
+    if (!assay_workspace_open(c->cli, g->config_path, &c->workspace))
         return false;
     c->root = assay_path_real_folder(c->cli, g->config_path ? g->config_path : "");
     bool ok = c->root;
@@ -223,7 +223,7 @@ static bool check_group(checker *c, const group *g)
         count = batch_size(g->inputs, first);
         ok = check_batch(c, g->inputs.items + first, count);
     }
-    assay_project_close(&c->project);
+    assay_workspace_close(&c->workspace);
     return ok;
 }
 

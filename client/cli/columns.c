@@ -79,11 +79,11 @@ static void print_text(assay_arena *arena, const Assay__V1__ListResourcesRespons
 
 static assay_exit run(assay_cli *cli)
 {
-    assay_project project;
-    if (!assay_project_open_here(cli, &project))
+    assay_workspace workspace;
+    if (!assay_workspace_open_here(cli, &workspace))
         return ASSAY_EXIT_FAILED;
-    Assay__V1__ListResourcesResponse *listing = assay_resources_list(cli, &project);
-    assay_project_close(&project);
+    Assay__V1__ListResourcesResponse *listing = assay_resources_list(cli, &workspace);
+    assay_workspace_close(&workspace);
     if (!listing)
         return ASSAY_EXIT_FAILED;
 

@@ -1,7 +1,7 @@
 /* assay functions: the catalog of functions that a definition may call. */
 #include "client/cli/json.h"
-#include "client/cli/project.h"
 #include "client/cli/terminal.h"
+#include "client/cli/workspace.h"
 #include "core/base/buf.h"
 #include "core/types/type.h"
 
@@ -95,17 +95,17 @@ static bool is_type(assay_cli *cli, const char *name)
 
 static assay_exit run(assay_cli *cli)
 {
-    assay_project project;
-    if (!is_type(cli, cli->flags[ASSAY_FLAG_TYPE]) || !assay_project_open_here(cli, &project))
+    assay_workspace workspace;
+    if (!is_type(cli, cli->flags[ASSAY_FLAG_TYPE]) || !assay_workspace_open_here(cli, &workspace))
         return ASSAY_EXIT_FAILED;
     Ingestion__V1__ListTransformFunctionsRequest request =
         INGESTION__V1__LIST_TRANSFORM_FUNCTIONS_REQUEST__INIT;
     request.logical_type = cli->flags[ASSAY_FLAG_TYPE];
     assay_client_error error;
-    catalog *c = assay_client_list_transform_functions(project.client, &request, &error);
+    catalog *c = assay_client_list_transform_functions(workspace.client, &request, &error);
 
     if (!c)
-        assay_project_fail(cli, &project, &error);
+        assay_workspace_fail(cli, &workspace, &error);
     else if (cli->format == ASSAY_FORMAT_JSON)
         print_json(cli, c);
     else
@@ -113,7 +113,7 @@ static assay_exit run(assay_cli *cli)
             print_function(cli->arena, c->functions[i]);
     assay_exit status = c ? ASSAY_EXIT_VALID : ASSAY_EXIT_FAILED;
     assay_client_free_reply(c);
-    assay_project_close(&project);
+    assay_workspace_close(&workspace);
     return status;
 }
 

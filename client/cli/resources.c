@@ -4,13 +4,14 @@
 #include "client/cli/json.h"
 #include "core/base/map.h"
 
-Assay__V1__ListResourcesResponse *assay_resources_list(assay_cli *cli, const assay_project *project)
+Assay__V1__ListResourcesResponse *assay_resources_list(assay_cli *cli,
+                                                       const assay_workspace *workspace)
 {
     if (cli->flags[ASSAY_FLAG_RESOURCE])
         ASSAY_PUSH(cli->arena, cli->operands, cli->flags[ASSAY_FLAG_RESOURCE]);
 
     Assay__V1__ListResourcesRequest request = ASSAY__V1__LIST_RESOURCES_REQUEST__INIT;
-    request.source_connection_id = project->source;
+    request.source_connection_id = workspace->source;
     request.with_columns = true;
     request.resources = ASSAY_NEW_ARRAY(cli->arena, char *, cli->operands.count);
     assay_map seen = {0}; /* A snapshot with a repeated key would not read back. */
@@ -20,9 +21,9 @@ Assay__V1__ListResourcesResponse *assay_resources_list(assay_cli *cli, const ass
 
     assay_client_error error;
     Assay__V1__ListResourcesResponse *listing =
-        assay_client_list_resources(project->client, &request, &error);
+        assay_client_list_resources(workspace->client, &request, &error);
     if (!listing)
-        assay_project_fail(cli, project, &error);
+        assay_workspace_fail(cli, workspace, &error);
     else
         assay_cli_warn(cli, listing->warnings, listing->n_warnings);
     return listing;

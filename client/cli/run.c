@@ -3,8 +3,8 @@
 #include "client/cli/inputs.h"
 #include "client/cli/paths.h"
 #include "client/cli/progress.h"
-#include "client/cli/project.h"
 #include "client/cli/transfer.h"
+#include "client/cli/workspace.h"
 #include "client/lib/transport.h"
 #include "server/sources/files/listing.h"
 #include "server/wire/message.h"
@@ -19,7 +19,7 @@ typedef struct {
     assay_str text;
     const char *output; /* NULL for standard output. */
     assay_form form;
-    assay_project project;
+    assay_workspace workspace;
     assay_job *job;
     assay_runner runner;
     bool is_runnable;
@@ -57,13 +57,13 @@ static assay_call *check(command *c, const char *config_path)
     Assay__V1__CheckRequest request = ASSAY__V1__CHECK_REQUEST__INIT;
     request.documents = &documents;
     request.n_documents = 1;
-    request.source_connection_id = c->project.source;
+    request.source_connection_id = c->workspace.source;
     request.resource = assay_message_string(c->cli->flags[ASSAY_FLAG_RESOURCE]);
 
     assay_progress progress = {0};
     assay_str body = assay_message_encode(arena, &request.base);
     assay_progress_show(&progress);
-    assay_call *call = assay_local_call(c->project.client, &check_method, body);
+    assay_call *call = assay_local_call(c->workspace.client, &check_method, body);
     assay_progress_hide(&progress);
     if (!call)
         assay_arena_fail(arena);
@@ -119,8 +119,8 @@ static bool spares_inputs(const command *c)
             return false;
     }
     return spares(c, c->input->path ? c->input->path : "/dev/stdin", "the definition") &&
-           spares(c, c->project.config->path, "the configuration") &&
-           spares(c, c->project.config->catalog, "the catalog") &&
+           spares(c, c->workspace.config->path, "the configuration") &&
+           spares(c, c->workspace.config->catalog, "the catalog") &&
            spares(c, reading->connection->password.file, "the password") && spares_rates(c);
 }
 
@@ -149,7 +149,7 @@ static assay_exit print_failure(command *c)
     if (!go_on(c, report)) {
         assay_client_error error = {.code = (assay_client_code)c->job->error.code};
         snprintf(error.message, sizeof error.message, "%s", c->job->error.message);
-        assay_project_fail(c->cli, &c->project, &error);
+        assay_workspace_fail(c->cli, &c->workspace, &error);
         if (error.code == ASSAY_CLIENT_INVALID_ARGUMENT && c->runner.job)
             assay_cli_fail(c->cli, "name it with --resource");
         return ASSAY_EXIT_FAILED;
@@ -198,15 +198,15 @@ static assay_exit run(assay_cli *cli)
     cli->flags[ASSAY_FLAG_SERVER] = NULL;
     if (!assay_form_of(cli, c.output, &c.form) || !read_operand(&c))
         return ASSAY_EXIT_FAILED;
-    const char *config_path = assay_project_find(cli, c.input->folder);
-    if (!assay_project_open(cli, config_path, &c.project))
+    const char *config_path = assay_workspace_find(cli, c.input->folder);
+    if (!assay_workspace_open(cli, config_path, &c.workspace))
         return ASSAY_EXIT_FAILED;
 
     assay_call *call = check(&c, config_path);
     c.job = call ? assay_call_job(call) : NULL;
     assay_exit status = call ? run_checked(&c) : ASSAY_EXIT_FAILED;
     assay_call_free(call);
-    assay_project_close(&c.project);
+    assay_workspace_close(&c.workspace);
     return status;
 }
 

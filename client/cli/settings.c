@@ -62,10 +62,10 @@ static bool may_be_read(const assay_connection *connection, const Assay__V1__Che
     return false;
 }
 
-bool assay_settings_attach(assay_cli *cli, const assay_project *project, assay_arena *arena,
+bool assay_settings_attach(assay_cli *cli, const assay_workspace *workspace, assay_arena *arena,
                            Assay__V1__CheckRequest *request)
 {
-    const assay_config *config = project->config;
+    const assay_config *config = workspace->config;
     request->declarations =
         ASSAY_NEW_ARRAY(arena, Assay__V1__Document *, config->connections.count);
     ASSAY_EACH (connection, config->connections) {

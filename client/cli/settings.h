@@ -2,11 +2,11 @@
 #ifndef ASSAY_CLI_SETTINGS_H
 #define ASSAY_CLI_SETTINGS_H
 
-#include "client/cli/project.h"
+#include "client/cli/workspace.h"
 
 /* Adds them to a request that has its documents. What it adds lives in `arena`. Reports its own
  * failure. */
-bool assay_settings_attach(assay_cli *cli, const assay_project *project, assay_arena *arena,
+bool assay_settings_attach(assay_cli *cli, const assay_workspace *workspace, assay_arena *arena,
                            Assay__V1__CheckRequest *request);
 
 #endif

@@ -38,11 +38,11 @@ static bool save(assay_cli *cli, const Assay__V1__ListResourcesResponse *listing
 
 static assay_exit run(assay_cli *cli)
 {
-    assay_project project;
-    if (!assay_project_open_here(cli, &project))
+    assay_workspace workspace;
+    if (!assay_workspace_open_here(cli, &workspace))
         return ASSAY_EXIT_FAILED;
     const char *output = cli->flags[ASSAY_FLAG_OUTPUT];
-    Assay__V1__ListResourcesResponse *listing = assay_resources_list(cli, &project);
+    Assay__V1__ListResourcesResponse *listing = assay_resources_list(cli, &workspace);
     bool ok = listing &&
               (listing->n_warnings == 0 ||
                assay_cli_fail(cli, "nothing was saved: a snapshot would lose those declarations"));
@@ -51,7 +51,7 @@ static assay_exit run(assay_cli *cli)
     else if (ok)
         assay_resources_write(cli, listing, stdout);
     assay_client_free_reply(listing);
-    assay_project_close(&project);
+    assay_workspace_close(&workspace);
     return ok ? ASSAY_EXIT_VALID : ASSAY_EXIT_FAILED;
 }
 

@@ -1,5 +1,5 @@
 /* From the flags and the nearest assay.yaml to a client. */
-#include "client/cli/project.h"
+#include "client/cli/workspace.h"
 
 #include "client/cli/paths.h"
 #include "client/lib/transport.h"
@@ -13,7 +13,7 @@ static const char local_sources[] =
 static const char remote_sources[] =
     "with --server or ASSAY_SERVER, --source takes the name of one of the daemon's connections";
 
-const char *assay_project_find(assay_cli *cli, const char *folder)
+const char *assay_workspace_find(assay_cli *cli, const char *folder)
 {
     if (cli->flags[ASSAY_FLAG_CONFIG])
         return cli->flags[ASSAY_FLAG_CONFIG];
@@ -42,39 +42,39 @@ static const assay_connection *connection_at(const assay_config *config, const c
     return NULL;
 }
 
-/* Sets project->source, and adds a connection for it if it is a URL or a path. */
-static bool choose_source(assay_cli *cli, assay_project *project, assay_error *error)
+/* Sets workspace->source, and adds a connection for it if it is a URL or a path. */
+static bool choose_source(assay_cli *cli, assay_workspace *workspace, assay_error *error)
 {
     char *source = cli->flags[ASSAY_FLAG_SOURCE];
     if (!source)
         return true;
-    project->source = source;
-    if (assay_config_find(project->config, assay_str_of(source)))
+    workspace->source = source;
+    if (assay_config_find(workspace->config, assay_str_of(source)))
         return true;
 
-    const assay_connection *same = connection_at(project->config, source);
+    const assay_connection *same = connection_at(workspace->config, source);
     if (same) {
-        project->source = (char *)same->id;
+        workspace->source = (char *)same->id;
         return true;
     }
 
     bool is_url = strstr(source, "://");
-    if (!project->is_remote && (is_url || access(source, F_OK) == 0)) {
+    if (!workspace->is_remote && (is_url || access(source, F_OK) == 0)) {
         /* Messages show a connection's name, and a URL may hold a password. */
-        project->source = is_url ? "--source" : assay_path_label(cli->arena, source);
-        return assay_config_add(project->config, project->source, source, error);
+        workspace->source = is_url ? "--source" : assay_path_label(cli->arena, source);
+        return assay_config_add(workspace->config, workspace->source, source, error);
     }
 
     /* An unknown name is shown too, so what may be a mistyped URL stops here. */
     return !strpbrk(source, ":=@") ||
            assay_fail(error, ASSAY_E_INVALID_ARGUMENT, "%s",
-                      project->is_remote ? remote_sources : local_sources);
+                      workspace->is_remote ? remote_sources : local_sources);
 }
 
-bool assay_project_open(assay_cli *cli, const char *config_path, assay_project *out)
+bool assay_workspace_open(assay_cli *cli, const char *config_path, assay_workspace *out)
 {
     const char *server = cli->flags[ASSAY_FLAG_SERVER];
-    *out = (assay_project){.config = assay_config_new(), .is_remote = server, .source = ""};
+    *out = (assay_workspace){.config = assay_config_new(), .is_remote = server, .source = ""};
     if (!out->config)
         assay_arena_fail(cli->arena);
 
@@ -85,40 +85,41 @@ bool assay_project_open(assay_cli *cli, const char *config_path, assay_project *
                              : assay_local_new(out->config, &error);
     if (out->client)
         return true;
-    assay_project_close(out);
+    assay_workspace_close(out);
     return assay_cli_fail(cli, "%s", error.message);
 }
 
-bool assay_project_open_here(assay_cli *cli, assay_project *out)
+bool assay_workspace_open_here(assay_cli *cli, assay_workspace *out)
 {
     if (cli->flags[ASSAY_FLAG_SERVER])
-        return assay_project_open(cli, NULL, out);
+        return assay_workspace_open(cli, NULL, out);
     const char *here = assay_path_real(cli, ".");
-    return here && assay_project_open(cli, assay_project_find(cli, here), out);
+    return here && assay_workspace_open(cli, assay_workspace_find(cli, here), out);
 }
 
-void assay_project_close(assay_project *project)
+void assay_workspace_close(assay_workspace *workspace)
 {
-    assay_client_close(project->client);
-    assay_config_free(project->config);
+    assay_client_close(workspace->client);
+    assay_config_free(workspace->config);
 }
 
 /* Whether "not found" is about --source, rather than about a resource. */
-static bool is_source_amiss(const assay_project *project)
+static bool is_source_amiss(const assay_workspace *workspace)
 {
-    if (project->is_remote)
-        return access(project->source, F_OK) == 0;
-    return *project->source ? !assay_config_find(project->config, assay_str_of(project->source))
-                            : project->config->connections.count != 1;
+    if (workspace->is_remote)
+        return access(workspace->source, F_OK) == 0;
+    return *workspace->source
+               ? !assay_config_find(workspace->config, assay_str_of(workspace->source))
+               : workspace->config->connections.count != 1;
 }
 
-bool assay_project_fail(assay_cli *cli, const assay_project *project,
-                        const assay_client_error *error)
+bool assay_workspace_fail(assay_cli *cli, const assay_workspace *workspace,
+                          const assay_client_error *error)
 {
     assay_cli_fail(cli, "%s", error->message);
     if (error->code == ASSAY_CLIENT_UNAUTHENTICATED)
         assay_cli_fail(cli, "set ASSAY_TOKEN to one of the daemon's tokens");
-    else if (error->code == ASSAY_CLIENT_NOT_FOUND && is_source_amiss(project))
-        assay_cli_fail(cli, "%s", project->is_remote ? remote_sources : local_sources);
+    else if (error->code == ASSAY_CLIENT_NOT_FOUND && is_source_amiss(workspace))
+        assay_cli_fail(cli, "%s", workspace->is_remote ? remote_sources : local_sources);
     return false;
 }
