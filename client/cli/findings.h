@@ -18,6 +18,12 @@ typedef struct {
     size_t checked, skipped; /* Files. */
 } assay_findings;
 
+/* Counts a file as checked. For one of a project, call this with each of its files, since an issue
+ * may point into another. `file` and `report` are borrowed. */
+void assay_findings_add(assay_cli *cli, assay_findings *findings, const char *file,
+                        const Assay__V1__Document *document,
+                        const Assay__V1__DocumentReport *report);
+
 /* To standard output. */
 void assay_findings_print_text(assay_cli *cli, const assay_findings *findings);
 void assay_findings_print_json(assay_cli *cli, const assay_findings *findings);

@@ -23,6 +23,10 @@ bool assay_workspace_open(assay_cli *cli, const char *config_path, assay_workspa
 /* The same, for a command that has no file in hand. */
 bool assay_workspace_open_here(assay_cli *cli, assay_workspace *out);
 
+/* The same, for the model project in `folder`, a real path. Such a project needs none of the
+ * configuration's declarations, nor its catalog if it has one itself, so those are left out. */
+bool assay_workspace_open_project(assay_cli *cli, const char *folder, assay_workspace *out);
+
 void assay_workspace_close(assay_workspace *workspace);
 
 /* Reports a call that failed, and returns false. */

@@ -24,6 +24,7 @@ typedef struct {
     const char *location;  /* A path, or a URL that may hold a password: never show it. */
     assay_secret password;
     bool allows_preview;
+    bool is_writable;          /* `assay run` may build a project's tables in it. */
     const assay_node *declare; /* As written. NULL if the key is absent. */
     assay_declarations declarations;
 } assay_connection;
@@ -40,6 +41,7 @@ typedef struct {
     const char *host; /* Without the brackets of an IPv6 address. */
     uint16_t port;
     const char *catalog; /* Its path, or NULL. */
+    const char *project; /* The path of its folder, or NULL. */
     int grammar_version; /* That editors are offered. */
     ASSAY_VEC(assay_connection) connections;
     ASSAY_VEC(assay_file_rule) files;

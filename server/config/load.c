@@ -106,13 +106,14 @@ static void load_connection(loader *l, const assay_entry *entry)
         PASSWORD_ENV,
         PASSWORD_FILE,
         PREVIEW,
+        WRITABLE,
         DECLARE,
         COUNT
     };
     assay_field f[COUNT] = {{.name = "url"},           {.name = "path"},
                             {.name = "schema"},        {.name = "password_env"},
                             {.name = "password_file"}, {.name = "preview"},
-                            {.name = "declare"}};
+                            {.name = "writable"},      {.name = "declare"}};
     assay_connection connection = {.id = text_of(l, &entry->key, "a connection's name")};
     if (!connection.id || assay_config_find(l->config, entry->key.text))
         return;
@@ -131,6 +132,8 @@ static void load_connection(loader *l, const assay_entry *entry)
     if (f[PREVIEW].key)
         assay_shape_boolean(&l->diag, NULL, f[PREVIEW].value, "preview",
                             &connection.allows_preview);
+    if (f[WRITABLE].key)
+        assay_shape_boolean(&l->diag, NULL, f[WRITABLE].value, "writable", &connection.is_writable);
     connection.declare = f[DECLARE].value;
     if (connection.declare)
         connection.declarations = assay_declarations_parse(&l->diag, connection.declare);
@@ -213,13 +216,14 @@ static void load_root(loader *l, const assay_node *root)
         HOSTS,
         ORIGINS,
         CATALOG,
+        PROJECT,
         GRAMMAR_VERSION,
         COUNT
     };
-    assay_field f[COUNT] = {{.name = "connections"},   {.name = "files"},
-                            {.name = "listen"},        {.name = "tokens"},
-                            {.name = "allowed_hosts"}, {.name = "allowed_origins"},
-                            {.name = "catalog"},       {.name = "grammar_version"}};
+    assay_field f[COUNT] = {
+        {.name = "connections"}, {.name = "files"},         {.name = "listen"},
+        {.name = "tokens"},      {.name = "allowed_hosts"}, {.name = "allowed_origins"},
+        {.name = "catalog"},     {.name = "project"},       {.name = "grammar_version"}};
     assay_shape_record(&l->diag, NULL, root, "the configuration", f, COUNT);
 
     assay_entries connections = entries_of(l, &f[CONNECTIONS]), files = entries_of(l, &f[FILES]);
@@ -237,6 +241,8 @@ static void load_root(loader *l, const assay_node *root)
     load_names(l, &f[ORIGINS], true, &l->config->allowed_origins);
     if (f[CATALOG].key)
         l->config->catalog = path_of(l, f[CATALOG].value, "catalog");
+    if (f[PROJECT].key)
+        l->config->project = path_of(l, f[PROJECT].value, "project");
     if (f[GRAMMAR_VERSION].key)
         load_grammar_version(l, f[GRAMMAR_VERSION].value);
 }

@@ -221,9 +221,9 @@ void assay_check_begin(assay_job *job, const Assay__V1__CheckRequest *request, a
         return;
     }
     assay_checked *c = job->state = ASSAY_NEW(job->arena, assay_checked);
-    *c = (assay_checked){request, dialect,
-                         ASSAY_NEW_ARRAY(job->arena, assay_document, request->n_documents),
-                         ASSAY_NEW_ARRAY(job->arena, source, job->config->connections.count), then};
+    *c = (assay_checked){
+        request, dialect, ASSAY_NEW_ARRAY(job->arena, assay_document, request->n_documents),
+        ASSAY_NEW_ARRAY(job->arena, source, job->config->connections.count), .then = then};
     if (!read_settings(job))
         return;
     for (size_t i = 0; i < request->n_documents; i++)

@@ -1,16 +1,17 @@
-/* The stages that Check, Compile and Preview share: from texts to checked definitions. */
+/* The stages that Check, Compile and Preview share: from texts to checked definitions and
+ * projects. */
 #ifndef ASSAY_RPC_CHECK_H
 #define ASSAY_RPC_CHECK_H
 
-#include "core/sql/sql.h"
+#include "server/rpc/project.h"
 #include "server/rpc/strays.h"
 
 #include <assay/v1/assay.pb-c.h>
 
 typedef struct {
     assay_str text;
-    assay_definition *definition;
-    const assay_connection *connection; /* NULL if the text was skipped. */
+    assay_definition *definition; /* Has no format if the text was skipped, or is a project's. */
+    const assay_connection *connection; /* NULL if it has no format. */
     assay_table rates;                  /* Has no schema unless a conversion reads it. */
 
     assay_need **needs; /* One for each of the definition's inputs. */
@@ -28,6 +29,7 @@ typedef struct {
     assay_document *documents; /* One for each of the request's. */
     struct assay_declared_source *sources;
     assay_stage *then;
+    assay_checked_projects projects;
 } assay_checked;
 
 /* Ends a stage. Unless the call fails, `then` runs once every document has been checked, though not

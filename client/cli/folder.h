@@ -1,0 +1,23 @@
+/* The folder of a model project, and its files as the documents of a request. */
+#ifndef ASSAY_CLI_FOLDER_H
+#define ASSAY_CLI_FOLDER_H
+
+#include "client/cli/inputs.h"
+#include "client/cli/workspace.h"
+
+typedef struct {
+    const char *path;   /* A real path. */
+    assay_inputs files; /* In the byte order of their names. None if there is no project. */
+    assay_str *texts;   /* One for each. */
+} assay_folder;
+
+/* Reads the project that `path` is the folder of, or a file of. Any other path gives no files.
+ * False after reporting what could not be read. */
+bool assay_folder_read(assay_cli *cli, const char *path, assay_folder *out);
+
+/* A request with a document for each file, in their order, and with the source that --source or
+ * the configuration chooses. NULL after reporting why not. */
+Assay__V1__CheckRequest *assay_folder_request(assay_cli *cli, const assay_folder *folder,
+                                              const assay_workspace *workspace);
+
+#endif
