@@ -1,6 +1,8 @@
 # The compiler: bytes and schemas in, results out.
 pkg_check_modules(core_packages REQUIRED IMPORTED_TARGET libutf8proc yajl yaml-0.1)
 pkg_check_modules(xxhash REQUIRED libxxhash)
+pkg_check_modules(core_protobuf REQUIRED IMPORTED_TARGET libprotobuf-c)
+find_library(ASSAY_PG_QUERY pg_query REQUIRED)
 
 # The names of time zones are compiled in, so that a check gives one answer on every machine.
 find_file(ASSAY_TZDATA tzdata.zi PATHS /usr/share/zoneinfo REQUIRED)
@@ -15,4 +17,5 @@ file(CONFIGURE OUTPUT zones.inc CONTENT "\"${zones}\",\n")
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(assay_core STATIC ${sources})
 target_link_libraries(assay_core PUBLIC PkgConfig::core_packages m)
+target_link_libraries(assay_core PRIVATE PkgConfig::core_protobuf "${ASSAY_PG_QUERY}")
 target_include_directories(assay_core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

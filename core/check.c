@@ -61,22 +61,13 @@ void assay_keep_steps(assay_definition *definition, const assay_input *filled, s
     input->syntax = part;
 }
 
-static assay_closest closest_alternative(assay_diag *diag, const assay_input *absent)
-{
-    assay_closest closest = assay_closest_to(absent->name);
-    if (assay_diag_may_search(diag, absent->alternative_count))
-        for (size_t i = 0; i < absent->alternative_count; i++)
-            assay_closest_offer(&closest, absent->alternatives[i]);
-    return closest;
-}
-
 static void report_absence(assay_diag *diag, const assay_input *input)
 {
     const assay_node *name = input->syntax->name;
     assay_path path = assay_path_key(NULL, ASSAY_STR("resources"), input->name);
     assay_issue *issue =
         assay_report(diag, ASSAY_UNKNOWN_RESOURCE, &path, name->span, "%s", input->absence);
-    assay_closest closest = closest_alternative(diag, input);
+    assay_closest closest = assay_input_closest(diag, input);
     assay_suggest(diag->arena, issue, &closest, name);
 }
 
@@ -93,56 +84,10 @@ void assay_check(assay_definition *definition, const assay_catalog *catalog)
     definition->first_conversion = guard.first_conversion;
 }
 
-static void check_rate_column(assay_definition *definition, const assay_input *table,
-                              assay_str name, assay_rate_role role)
-{
-    /* A file's column with no value in it is a string. */
-    static const struct {
-        assay_kinds kinds;
-        const char *phrase;
-    } wanted[] = {{ASSAY_ONLY(ASSAY_STRING), "a string"},
-                  {ASSAY_NUMBERS, "a number"},
-                  {ASSAY_DATES | ASSAY_ONLY(ASSAY_STRING), "a date or a timestamp"}};
-    size_t which = role < ASSAY_RATE_VALUE ? 0 : role == ASSAY_RATE_VALUE ? 1 : 2;
-    assay_diag *diag = &definition->diag;
-    assay_closest closest = assay_closest_to(name);
-    const assay_column *found = NULL;
-    ASSAY_EACH (column, *table->schema) {
-        found = assay_str_equal(column->name, name) ? column : found;
-        assay_closest_offer(&closest, column->name);
-    }
-    if (found && assay_kinds_have(wanted[which].kinds, found->type.kind))
-        return;
-    const char *holder = assay_quote(diag->arena, table->name),
-               *label = assay_quote(diag->arena, name);
-    if (found)
-        ASSAY_REPORT(diag, ASSAY_TYPE_CHECK_ERROR, definition->first_conversion,
-                     "fx_rates.%s must be %s, but %s of %s is %s", assay_rate_role_names[role],
-                     wanted[which].phrase, label, holder,
-                     assay_type_describe(diag->arena, found->type));
-    else
-        assay_suggest(diag->arena,
-                      ASSAY_REPORT(diag, ASSAY_MISSING_REFERENCE, definition->first_conversion,
-                                   "%s has no column %s, which the catalog gives as fx_rates.%s",
-                                   holder, label, assay_rate_role_names[role]),
-                      &closest, NULL);
-}
-
 bool assay_check_rates(assay_definition *definition, const assay_rates *rates,
                        const assay_input *table)
 {
-    assay_diag *diag = &definition->diag;
-    size_t issues_before = diag->issues.count;
-    for (assay_rate_role role = 0; table->schema && role < ASSAY_RATE_ROLE_COUNT; role++)
-        check_rate_column(definition, table, rates->columns[role], role);
-    if (!table->schema) {
-        assay_closest closest = closest_alternative(diag, table);
-        assay_suggest(diag->arena,
-                      ASSAY_REPORT(diag, ASSAY_MISSING_REFERENCE, definition->first_conversion,
-                                   "the catalog's table of rates is missing: %s", table->absence),
-                      &closest, NULL);
-    }
-    return diag->issues.count == issues_before;
+    return assay_check_rate_table(&definition->diag, definition->first_conversion, rates, table);
 }
 
 void assay_check_runs(assay_definition *definition, const assay_output *output,
@@ -163,6 +108,6 @@ void assay_check_stray(assay_definition *definition, const assay_input *absent)
     assay_issue *issue = assay_report(diag, ASSAY_UNKNOWN_RESOURCE, &path, name->span,
                                       "%s, but has declarations for it", absent->absence);
     issue->detail = "They guard nothing.";
-    assay_closest closest = closest_alternative(diag, absent);
+    assay_closest closest = assay_input_closest(diag, absent);
     assay_suggest(diag->arena, issue, &closest, NULL);
 }

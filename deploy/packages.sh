@@ -3,9 +3,9 @@
 
 build_packages=(
     ca-certificates cmake curl gcc libc6-dev ninja-build pkg-config
-    libcurl4-openssl-dev libgrpc-dev libmicrohttpd-dev libpq-dev libprotobuf-c-dev libprotobuf-dev libutf8proc-dev
-    libuv1-dev libxxhash-dev libyajl-dev libyaml-dev protobuf-c-compiler protobuf-compiler
-    tzdata
+    libcurl4-openssl-dev libgrpc-dev libmicrohttpd-dev libpg-query-dev libpq-dev libprotobuf-c-dev
+    libprotobuf-dev libutf8proc-dev libuv1-dev libxxhash-dev libyajl-dev libyaml-dev
+    protobuf-c-compiler protobuf-compiler tzdata
 )
 test_packages=(
     check pgbouncer postgresql python3-grpcio python3-jsonschema python3-protobuf python3-pytest python3-yaml

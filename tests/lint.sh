@@ -20,7 +20,7 @@ forbid() {
         exit 1
     fi
 }
-forbid core 'server/|client/|tests/|.*pb-c\.h|protobuf-c|uv\.h|pthread\.h|unistd\.h|time\.h'
+forbid core 'server/|client/|tests/|.*/v1/|google/|protobuf-c|uv\.h|pthread\.h|unistd\.h|time\.h'
 forbid server 'client/|tests/'
 forbid server/rpc 'server/net/|grpc/grpc|microhttpd'
 forbid client 'server/net/|tests/'

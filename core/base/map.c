@@ -60,3 +60,14 @@ void *assay_map_put(assay_arena *arena, assay_map *map, assay_str key, void *val
     s->value = value;
     return previous;
 }
+
+bool assay_map_next(const assay_map *map, size_t *cursor, assay_str *key)
+{
+    while (*cursor < map->capacity) {
+        const slot *s = &map->slots[(*cursor)++];
+        *key = s->key;
+        if (s->value)
+            return true;
+    }
+    return false;
+}

@@ -18,4 +18,7 @@ void *assay_map_get(const assay_map *map, assay_str key);
 /* Returns the value that was there, or NULL. Putting NULL removes the key. */
 void *assay_map_put(assay_arena *arena, assay_map *map, assay_str key, void *value);
 
+/* Gives each key, in no fixed order. Start `cursor` at 0. False after the last. */
+bool assay_map_next(const assay_map *map, size_t *cursor, assay_str *key);
+
 #endif

@@ -24,9 +24,9 @@ static assay_canonical parse_field(assay_diag *diag, const assay_entry *entry)
         TYPE,
         DESCRIPTION
     };
-    assay_field f[] = {{.name = "unit"},   {.name = "tax_basis"},   {.name = "currency"},
-                       {.name = "type"},   {.name = "description"}, {.name = "entity"},
-                       {.name = "recipes"}};
+    assay_field f[] = {{.name = "unit"},    {.name = "tax_basis"},   {.name = "currency"},
+                       {.name = "type"},    {.name = "description"}, {.name = "entity"},
+                       {.name = "recipes"}, {.name = "id"},          {.name = "per_unit"}};
     size_t issues_before = diag->issues.count;
     assay_shape_record(diag, NULL, &entry->value, "a canonical field", f, ASSAY_COUNT_OF(f));
     for (size_t i = UNIT; i <= CURRENCY; i++)
@@ -39,7 +39,7 @@ static assay_canonical parse_field(assay_diag *diag, const assay_entry *entry)
     bool has_description = description && description->kind == ASSAY_NODE_STRING;
     return (assay_canonical){entry->key.text, text_of(diag, &f[TYPE]),
                              has_description ? description->text : ASSAY_STR(""),
-                             declaration.stated};
+                             declaration.stated, &entry->value};
 }
 
 static void parse_fields(assay_diag *diag, const assay_node *map, assay_catalog *out)
@@ -103,6 +103,7 @@ assay_catalog *assay_catalog_parse(assay_diag *diag, const assay_node *root)
     if (f[FUNCTIONS].value)
         assay_steps_add_functions(diag, f[FUNCTIONS].value, catalog);
     catalog->is_written = true;
+    catalog->syntax = root;
     return catalog;
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     assay_str name, type, description; /* The last two may be empty. */
     assay_meaning meaning;
+    const assay_node *syntax;
 } assay_canonical;
 
 /* The columns of the table of rates. */
@@ -35,6 +36,7 @@ typedef struct {
     ASSAY_VEC(const assay_function *) functions;
     assay_map functions_by_name;
     bool is_written; /* Rather than made only to hold an embedder's functions. */
+    const assay_node *syntax;
 } assay_catalog;
 
 static inline bool assay_catalog_is_written(const assay_catalog *catalog)

@@ -2,7 +2,8 @@
 #ifndef ASSAY_INPUT_H
 #define ASSAY_INPUT_H
 
-#include "core/catalog/declaration.h"
+#include "core/catalog/catalog.h"
+#include "core/plan/expr.h"
 #include "core/types/schema.h"
 
 typedef struct {
@@ -17,5 +18,12 @@ typedef struct {
 
     const struct assay_steps_resource *syntax;
 } assay_input;
+
+/* Among what the source has instead. */
+assay_closest assay_input_closest(assay_diag *diag, const assay_input *absent);
+
+/* Whether a resource will do as the table of rates. Otherwise reports why at a conversion. */
+bool assay_check_rate_table(assay_diag *diag, const assay_expr *conversion,
+                            const assay_rates *rates, const assay_input *table);
 
 #endif

@@ -174,5 +174,174 @@ const assay_code_info assay_codes[ASSAY_CODE_COUNT] = {
         "LimitExceeded", "The text is too large or nested too deeply.",
         "The message names the limit. A YAML alias counts as all that it stands for.",
         .refused = NULL},
+
+    [ASSAY_GRAIN_MISMATCH] = {
+        "GrainMismatch", "An expression repeats a value that belongs to another entity.",
+        "An order's shipping cost, joined to its lines, is there once for each line, so a sum "
+        "counts it that often. Allocate it, or work it out on the entity that it belongs to.",
+        .is_guardrail = true},
+
+    [ASSAY_GRAIN_VIOLATION] = {
+        "GrainViolation", "A mart, or one of its measures, is at another grain than its rows.",
+        "A mart has one row for each row of its base. List a metric only on a mart of the "
+        "metric's own grain.",
+        .is_guardrail = true},
+
+    [ASSAY_FANOUT_RISK] = {
+        "FanoutRisk", "A join could give a row more than one match.",
+        "A mart flattens only a many_to_one or one_to_one relationship that starts at an entity "
+        "it already has. Any other would multiply its rows.",
+        .is_guardrail = true},
+
+    [ASSAY_HISTORICAL_FANOUT] = {
+        "HistoricalFanout", "A mart reads an entity with history, and does not say which version.",
+        "A type2 entity has a row for each version. Give as_of or reading: current for such an "
+        "entity, and for no other.",
+        .is_guardrail = true},
+
+    [ASSAY_ADDITIVITY_VIOLATION] = {
+        "AdditivityViolation", "A value that cannot be summed is stored, or is summed over time.",
+        "A ratio or non_additive metric may not share its name with a mapped column. A "
+        "semi_additive one needs its policy, and may not aggregate the policy's own time column.",
+        .is_guardrail = true},
+
+    [ASSAY_NON_ADDITIVE_WITHOUT_COMPONENTS] = {
+        "NonAdditiveWithoutComponents", "A non_additive metric has nothing to be worked out from.",
+        "Make it a ratio, or give it an expr and what that requires.",
+        .is_guardrail = true},
+
+    [ASSAY_INVALID_METRIC_SHAPE] = {
+        "InvalidMetricShape", "A metric's keys do not fit its additivity.",
+        "additivity: ratio and a ratio block go together. derived is for a non_additive metric "
+        "with no agg or expr, and cumulative for one that has an agg.",
+        .is_guardrail = true},
+
+    [ASSAY_FALSE_ADDITIVITY_CLAIM] = {
+        "FalseAdditivityClaim", "A metric's additivity is not true of its aggregate.",
+        "Only sum, min, max and count are additive, and a sum of snapshots is not: it counts a "
+        "balance once for each day. distinct_count is for count_distinct alone.",
+        .is_guardrail = true},
+
+    [ASSAY_MART_MISSING_TIME_DIMENSION] = {
+        "MartMissingTimeDimension", "A mart has measures, but no date.",
+        "Add a step such as {date: placed_at, role: placed} to its flatten.",
+        .is_guardrail = true},
+
+    [ASSAY_UNPROVABLE_ROLLUP] = {
+        "UnprovableRollup", "A rollup would store numbers that cannot be combined again.",
+        "It must drop some column of its mart, and may store only that mart's additive, "
+        "unfiltered measures and ratios of them.",
+        .is_guardrail = true},
+
+    [ASSAY_METRIC_FILTER_INVALID] = {
+        "MetricFilterInvalid", "A metric's filter does not fit a mart that lists it.",
+        "The dimension must be a column of the mart, and no date bucket. Each value must be of "
+        "that column's type as it is written.",
+        .is_guardrail = true},
+
+    [ASSAY_RATIO_OPERANDS_DISAGREE] = {
+        "RatioOperandsDisagree", "The two halves of a ratio are about different rows.",
+        "Give the numerator and the denominator the same filter.",
+        .is_guardrail = true},
+
+    [ASSAY_UNDECLARED_RATIO_ROWS] = {
+        "UndeclaredRatioRows",
+        "A ratio does not say what becomes of rows whose denominator is zero.",
+        "A cancelled shipment with a cost and no parcels would charge that cost to other parcels. "
+        "Filter such rows out of both halves, remove them with a range rule, or say "
+        "includes_zero_denominator: true.",
+        .is_guardrail = true},
+
+    [ASSAY_ASSERT_LOWERING_ERROR] = {
+        "AssertLoweringError", "A clause of assert could never be tested on its field.",
+        "min and max are for numbers, dates and timestamps, enum for strings and integers, and "
+        "regex for strings. The field must be mapped.",
+        .is_guardrail = true},
+
+    [ASSAY_QUARANTINE_RETENTION_MISSING] = {
+        "QuarantineRetentionMissing", "Rows can be quarantined, but nothing says for how long.",
+        "Any rule makes every column of its entity quarantine a value that will not cast. Give "
+        "the entity quarantine: {retention: 90d}, or another duration.",
+        .is_guardrail = true},
+
+    [ASSAY_DEDUPE_TIE_BREAK_MISSING] = {
+        "DedupeTieBreakMissing", "dedupe does not say which of two equally recent rows to keep.",
+        "List columns under tie_break, such as _load_id.",
+        .is_guardrail = true},
+
+    [ASSAY_DEDUPE_DISPOSITION_CONFLICT] = {
+        "DedupeDispositionConflict",
+        "A column that orders duplicates is allowed to be unreadable.",
+        "Its null would change which row is kept, so its coercible rule must have on_fail: fail.",
+        .is_guardrail = true},
+
+    [ASSAY_INGESTION_METADATA_MISSING] = {
+        "IngestionMetadataMissing", "A mapping does not account for the ingestion columns.",
+        "dedupe and quarantine read $._load_id, $._ingested_at and $._source_row_id. List them "
+        "under unmapped.",
+        .is_guardrail = true},
+
+    [ASSAY_REDACTION_CONFLICT] = {
+        "RedactionConflict", "A column is both redacted and mapped.",
+        "A rejected row could not be mapped again from what was kept of it.",
+        .is_guardrail = true},
+
+    [ASSAY_RESERVED_ENTITY_NAME] = {
+        "ReservedEntityName", "An entity has a name that is kept for another kind of thing.",
+        "They are canonical, exposure, mart, metric, source and step.",
+        .is_guardrail = true},
+
+    [ASSAY_GUARDRAIL_ERROR] = {
+        "GuardrailError", "A rule, check or mart of a project cannot mean anything.",
+        "It names what is not there, or contradicts another declaration. The message says which.",
+        .is_guardrail = true},
+
+    [ASSAY_CIRCULAR_DERIVATION] = {
+        "CircularDerivation", "Metrics, or entities with referential rules, need each other.",
+        "None of them could be worked out first.",
+        .refused = NULL},
+
+    [ASSAY_UNKNOWN_STEP] = {
+        "UnknownStep", "A project calls a step from a registry.",
+        "Assay has no such registry. Use transforms or a recipe, or make the table upstream and "
+        "map it.",
+        .refused = NULL},
+
+    [ASSAY_UNSUPPORTED_EXPRESSION] = {
+        "UnsupportedExpression", "SQL holds more than an expression over one row.",
+        "It may have no subquery, qualified name, window or second statement.",
+        .refused = NULL},
+
+    [ASSAY_UNKNOWN_MEMBER] = {
+        "UnknownMember", "A query names a metric or a dimension that the project lacks.",
+        "A dimension is a column of a mart, with its prefix.",
+        .refused = NULL},
+
+    [ASSAY_AMBIGUOUS_DIMENSION] = {
+        "AmbiguousDimension", "A query asks for time, and its mart has several dates.",
+        "Name a bucket of one role, such as shipped_month.",
+        .refused = NULL},
+
+    [ASSAY_UNREACHABLE_AT_GRAIN] = {
+        "UnreachableAtGrain", "No one mart has all that a query asks for.",
+        "A query reads a single mart, with no join, which must list every measure and have every "
+        "dimension.",
+        .refused = NULL},
+
+    [ASSAY_FILTER_TYPE_MISMATCH] = {
+        "FilterTypeMismatch", "A query's filter has a value that its dimension cannot hold.",
+        "Write a date as 2030-01-31. like and ilike are for strings.",
+        .refused = NULL},
+
+    [ASSAY_INVALID_REQUEST] = {
+        "InvalidRequest", "A query is malformed.",
+        "The message names the part at fault.",
+        .refused = NULL},
+
+    [ASSAY_AUDIT_FAILED] = {
+        "AuditFailed", "The rows of a run break a promise of the project.",
+        "The run stops, and the tables stay as they were. The message gives the audit, the number "
+        "of rows and one of them.",
+        .refused = NULL},
 };
 /* clang-format on */

@@ -29,6 +29,7 @@ typedef struct {
     assay_arena *arena;
     ASSAY_VEC(assay_issue *) issues;
     size_t names_compared;
+    uint32_t origin; /* Readers add it to the spans of a tree, though not to those of an issue. */
 } assay_diag;
 
 assay_issue *assay_report(assay_diag *diag, assay_code code, assay_path *path, assay_span span,

@@ -36,7 +36,9 @@ assay_str assay_path_text(assay_arena *arena, assay_path *path)
     if (has_control_character(path->field)) { /* An unknown key can be anything. */
         add_key(&text, path->field);
     } else {
-        if (prefix.len)
+        if (prefix.len && path->parent->is_document)
+            assay_buf_add_text(&text, ": ");
+        else if (prefix.len && (path->field.len || !path->has_index))
             assay_buf_add_char(&text, '.');
         assay_buf_add(&text, path->field);
     }

@@ -10,7 +10,8 @@
 typedef struct assay_path {
     struct assay_path *parent;
     assay_str field;
-    assay_str key; /* In brackets after the field, if it has a `ptr`. */
+    assay_str key;    /* In brackets after the field, if it has a `ptr`. */
+    bool is_document; /* Its field names one of several, and a colon follows. */
     bool has_index;
     size_t index;
     assay_str text; /* Of the whole path, once asked for. */

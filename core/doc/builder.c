@@ -23,6 +23,9 @@ bool assay_builder_charge(assay_builder *builder, size_t value_count, size_t dep
 bool assay_builder_add(assay_builder *builder, const assay_node *node)
 {
     ASSAY_PUSH(builder->diag->arena, builder->stack, *node);
+    assay_span *span = &builder->stack.items[builder->stack.count - 1].span;
+    span->start += builder->diag->origin;
+    span->end += builder->diag->origin;
     return assay_builder_charge(builder, 1, 0, node->span);
 }
 
@@ -41,7 +44,7 @@ const assay_node *assay_builder_close(assay_builder *builder, uint32_t end)
     memcpy(children, parent + 1, count * sizeof(assay_node));
     builder->stack.count = at + 1;
 
-    parent->span.end = end;
+    parent->span.end = builder->diag->origin + end;
     if (parent->kind == ASSAY_NODE_LIST) {
         parent->list.items = children;
         parent->list.count = count;

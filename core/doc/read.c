@@ -44,7 +44,7 @@ const assay_node *assay_read_text(assay_diag *diag, assay_str name, assay_str te
         return assay_read_json(diag, text);
 
     /* libyaml reads most JSON, but not its escaped surrogate pairs or keys of any length. */
-    assay_diag attempt = {.arena = diag->arena};
+    assay_diag attempt = {.arena = diag->arena, .origin = diag->origin};
     const assay_node *json = opens_with_brace(text) ? assay_read_json(&attempt, text) : NULL;
     return json ? json : assay_read_yaml(diag, text);
 }

@@ -107,6 +107,27 @@ bool assay_suggest(assay_arena *arena, assay_issue *issue, const assay_closest *
     return true;
 }
 
+static int compare_names(const void *a, const void *b)
+{
+    return assay_str_compare(*(const assay_str *)a, *(const assay_str *)b);
+}
+
+bool assay_suggest_among(assay_diag *diag, assay_issue *issue, const assay_map *names,
+                         const assay_node *written)
+{
+    if (names->count == 0 || !assay_diag_may_search(diag, names->count))
+        return false;
+    assay_str *keys = ASSAY_NEW_ARRAY(diag->arena, assay_str, names->count + 1);
+    size_t count = 0;
+    for (size_t at = 0; assay_map_next(names, &at, &keys[count]);)
+        count++;
+    qsort(keys, count, sizeof *keys, compare_names);
+    assay_closest closest = assay_closest_to(written->text);
+    for (size_t i = 0; i < count; i++)
+        assay_closest_offer(&closest, keys[i]);
+    return assay_suggest(diag->arena, issue, &closest, written->span.end ? written : NULL);
+}
+
 bool assay_suggest_currency(assay_arena *arena, assay_issue *issue, const assay_node *written)
 {
     char code[3];
@@ -125,7 +146,17 @@ static assay_field *find_field(assay_field *fields, size_t count, assay_str name
     return NULL;
 }
 
-/* A required key that this one is taken for is not also reported as missing. */
+static assay_path *path_to(assay_arena *arena, assay_path *record, const assay_field *fields,
+                           assay_str key)
+{
+    if (!fields->is_in_path)
+        return record;
+    assay_path *path = ASSAY_NEW(arena, assay_path);
+    *path = assay_path_field(record, key);
+    return path;
+}
+
+/* A required key that this one is taken for is not also reported as missing, at the same path. */
 static void report_unknown_key(assay_diag *diag, assay_path *path, const assay_node *key,
                                const char *what, assay_field *fields, size_t count)
 {
@@ -142,7 +173,7 @@ static void report_unknown_key(assay_diag *diag, assay_path *path, const assay_n
             assay_closest_offer(&closest, assay_str_of(fields[i].name));
     }
     if (assay_suggest(diag->arena, issue, &closest, key)) {
-        find_field(fields, count, closest.best)->is_required = false;
+        find_field(fields, count, closest.best)->is_required &= fields->is_in_path;
         return;
     }
     assay_buf fix = {.arena = diag->arena};
@@ -164,7 +195,8 @@ bool assay_shape_record(assay_diag *diag, assay_path *path, const assay_node *no
         if (!field) {
             has_unknown = true;
         } else if (field->key) {
-            assay_shape_report_repeat(diag, path, field->key, &entry->key);
+            assay_shape_report_repeat(diag, path_to(diag->arena, path, fields, entry->key.text),
+                                      field->key, &entry->key);
         } else {
             field->key = &entry->key;
             field->value = &entry->value;
@@ -173,13 +205,15 @@ bool assay_shape_record(assay_diag *diag, assay_path *path, const assay_node *no
     if (has_unknown)
         ASSAY_EACH (entry, node->map)
             if (!find_field(fields, count, entry->key.text))
-                report_unknown_key(diag, path, &entry->key, what, fields, count);
+                report_unknown_key(diag, path_to(diag->arena, path, fields, entry->key.text),
+                                   &entry->key, what, fields, count);
 
     assay_span start = node->map.count ? node->map.items[0].key.span : node->span;
     for (size_t i = 0; i < count; i++)
         if (fields[i].is_required && !fields[i].key)
-            assay_report(diag, ASSAY_SPEC_PARSE_ERROR, path, start, "%s needs the key \"%s\"", what,
-                         fields[i].name);
+            assay_report(diag, ASSAY_SPEC_PARSE_ERROR,
+                         path_to(diag->arena, path, fields, assay_str_of(fields[i].name)), start,
+                         "%s needs the key \"%s\"", what, fields[i].name);
     return diag->issues.count == issues_before;
 }
 

@@ -3,6 +3,7 @@
 #ifndef ASSAY_SHAPE_H
 #define ASSAY_SHAPE_H
 
+#include "core/base/map.h"
 #include "core/diag/diag.h"
 #include "core/doc/node.h"
 #include "core/types/type.h"
@@ -35,6 +36,7 @@ typedef struct {
     const char *name;
     bool is_required;
     bool is_hidden;                /* Found like the others, but never suggested. */
+    bool is_in_path;               /* Of the first: an issue's path ends in the key at fault. */
     const assay_node *key, *value; /* Set if the key is there. */
 } assay_field;
 
@@ -57,6 +59,10 @@ void assay_shape_report_repeat(assay_diag *diag, assay_path *path, const assay_n
  */
 bool assay_suggest(assay_arena *arena, assay_issue *issue, const assay_closest *closest,
                    const assay_node *written);
+
+/* The same, for the closest of a map's keys. There is no edit if `written` has no span. */
+bool assay_suggest_among(assay_diag *diag, assay_issue *issue, const assay_map *names,
+                         const assay_node *written);
 
 /* The same, for a currency's code that lacks only its capitals. */
 bool assay_suggest_currency(assay_arena *arena, assay_issue *issue, const assay_node *written);

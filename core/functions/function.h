@@ -8,8 +8,9 @@
 
 /* How a format types its calls. */
 typedef enum {
-    ASSAY_STRICT,   /* Values must be of one type, to which only a number literal widens. */
-    ASSAY_WIDENING, /* Whatever loses nothing widens, and fractions are exact. */
+    ASSAY_STRICT,    /* Values must be of one type, to which only a number literal widens. */
+    ASSAY_WIDENING,  /* Whatever loses nothing widens, and fractions are exact. */
+    ASSAY_AS_IN_SQL, /* Also, a literal may stand anywhere, and a result's digits stop at 38. */
 } assay_rules;
 
 /* The types that a parameter takes. */
@@ -104,6 +105,12 @@ typedef struct {
     size_t count;
     assay_rules rules;
 } assay_functions;
+
+/* The first signature of any operation but ASSAY_OP_CUSTOM. */
+const assay_function *assay_function_of(assay_op op);
+
+/* Each format has the table up to some operation. */
+assay_functions assay_functions_before(assay_op op, assay_rules rules);
 
 /* NULL if there is no such function. */
 const assay_function *assay_function_find(assay_functions functions, assay_str name);

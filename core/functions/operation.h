@@ -62,6 +62,21 @@ typedef enum {
     ASSAY_OP_DATE_TRUNC,
     ASSAY_OP_DATE_ADD,
     ASSAY_OP_DATE_DIFF,
+    ASSAY_OP_MOD,
+    ASSAY_OP_NORMALIZE,
+    ASSAY_OP_SUM,
+    ASSAY_OP_MIN,
+    ASSAY_OP_MAX,
+    ASSAY_OP_COUNT_VALUES,
+    ASSAY_OP_COUNT_DISTINCT,
+    ASSAY_OP_ROW_NUMBER,
+    ASSAY_OP_AS_TIMESTAMP,
+    ASSAY_OP_AS_DATE,
+    ASSAY_OP_AS_JSON,
+    ASSAY_OP_IS_JSON,
+    ASSAY_OP_JSON_TEXT,
+    ASSAY_OP_JSON_OBJECT,
+    ASSAY_OP_LIST,
     ASSAY_OP_CUSTOM,
     ASSAY_OP_COUNT
 } assay_op;
@@ -77,6 +92,7 @@ typedef enum {
     ASSAY_CHOOSES, /* One of them. */
     ASSAY_READS_CLOCK,
     ASSAY_PARSES_CLOCK,
+    ASSAY_CASTS_CLOCK,
     ASSAY_MOVES_TO_UTC,
     ASSAY_CONVERTS,
     ASSAY_EXPANDS, /* As its body does. */
@@ -86,6 +102,12 @@ typedef struct {
     const char *summary; /* A null argument gives null unless this says otherwise. */
     assay_effect effect;
 } assay_operation;
+
+/* Whether it reads many rows. Such a call is a whole column of an aggregate or a window. */
+static inline bool assay_op_is_aggregate(assay_op op)
+{
+    return op >= ASSAY_OP_SUM && op <= ASSAY_OP_ROW_NUMBER;
+}
 
 extern const assay_operation assay_operations[ASSAY_OP_COUNT];
 

@@ -14,10 +14,11 @@ static bool is_adrift(const assay_expr *value)
 bool assay_clock_read(assay_guard *guard, const assay_expr *at, const assay_expr *value,
                       const char *deed)
 {
-    if (!is_adrift(value))
+    if (!is_adrift(value) || guard->ignores_clocks)
         return true;
     assay_arena *arena = guard->diag->arena;
     const char *zone = value->meaning->zone;
+    ASSAY_PUSH(arena, guard->adrift, assay_expr_keep(arena, *value));
     assay_issue *issue =
         ASSAY_REPORT(guard->diag, ASSAY_UNDECLARED_ZONE, at, "cannot %s %s, a wall clock in %s",
                      deed, assay_expr_label(arena, value), zone ? zone : "no declared zone");

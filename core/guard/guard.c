@@ -2,6 +2,7 @@
 #include "core/guard/rules.h"
 
 #include "core/plan/expand.h"
+#include "core/types/zone.h"
 
 static bool is_open(const assay_meaning *meaning)
 {
@@ -30,6 +31,8 @@ static const assay_meaning *meet_literal(const assay_meeting *m)
         is_sound = assay_clock_read(m->guard, m->at, other, "mix an instant with");
     else if (m->how == ASSAY_QUOTIENT && is_left_literal)
         out = assay_undeclared;
+    else
+        is_sound = assay_money_has_bases(m);
     if (m->how < ASSAY_COMPARISON)
         out.is_product = m->how >= ASSAY_PRODUCT;
     return result(m->guard, is_sound, &out);
@@ -147,6 +150,20 @@ static const assay_meaning *read_clock(assay_guard *guard, const assay_expr *cal
     return is_part ? &assay_undeclared : value->meaning;
 }
 
+static const assay_meaning *cast_clock(assay_guard *guard, const assay_expr *call)
+{
+    const assay_expr *value = call->args.items;
+    assay_meaning out = {0};
+    if (value->meaning->is_literal)
+        return value->meaning;
+    if (call->type.kind == ASSAY_DATE)
+        return result(guard, assay_clock_read(guard, call, value, "take the date of"), &out);
+    if (value->type.kind == ASSAY_STRING)
+        return result(guard, assay_clock_parse(guard, call, &out), &out);
+    out.zone = assay_utc;
+    return value->type.kind == ASSAY_TIMESTAMPTZ ? result(guard, true, &out) : value->meaning;
+}
+
 static const assay_meaning *expand(assay_guard *guard, const assay_expr *call)
 {
     size_t first_issue = guard->diag->issues.count;
@@ -183,6 +200,8 @@ static const assay_meaning *meaning_of_call(assay_guard *guard, const assay_expr
         return read_clock(guard, call);
     case ASSAY_PARSES_CLOCK:
         return result(guard, !first->is_faulty && assay_clock_parse(guard, call, &out), &out);
+    case ASSAY_CASTS_CLOCK:
+        return cast_clock(guard, call);
     case ASSAY_MOVES_TO_UTC:
         return result(guard, assay_clock_move(guard, call), &out);
     case ASSAY_CONVERTS:
@@ -192,7 +211,9 @@ static const assay_meaning *meaning_of_call(assay_guard *guard, const assay_expr
     case ASSAY_FORGETS:
         break;
     }
-    return first->is_literal && call->args.count == 1 ? first : &assay_undeclared;
+    bool is_fixed =
+        first->is_literal && call->args.count == 1 && !assay_op_is_aggregate(call->function->op);
+    return is_fixed ? first : &assay_undeclared;
 }
 
 /* Assumes what its first argument must be, for another to matter. */

@@ -13,6 +13,9 @@ typedef struct {
     assay_diag *diag;
     const assay_catalog *catalog;       /* May be NULL. */
     const assay_expr *first_conversion; /* NULL while nothing reads the table of rates. */
+    bool needs_bases;                   /* Money without a tax basis is in no sum, as in models. */
+    bool ignores_clocks;
+    assay_exprs adrift; /* The wall clocks that it has refused to read. */
 
     /* The code that a condition has shown a column of currencies to hold, by the column's id. */
     assay_map pins;
@@ -25,6 +28,15 @@ typedef struct {
 
 /* Gives a meaning to each part of `expr` that has a type. */
 void assay_guard_expr(assay_guard *guard, assay_expr *expr);
+
+/* Refuses a value that is a wall clock in no known relation to UTC, since `at` reads its position.
+ * `deed` completes "cannot": "take the year of". */
+bool assay_clock_read(assay_guard *guard, const assay_expr *at, const assay_expr *value,
+                      const char *deed);
+
+/* Refuses to gather the values of many rows into one if their currencies may differ. Rows are
+ * gathered only if they agree in the `keys`. */
+void assay_guard_gather(assay_guard *guard, const assay_expr *value, assay_columns keys);
 
 /* From here on only rows count in which the condition is true, or false, until the result is given
  * to forget. */

@@ -70,6 +70,8 @@ static const char *declare_fix(const assay_meeting *m, const char *what, bool is
     assay_arena *arena = m->guard->diag->arena;
     const assay_expr *value = is_left ? m->left : m->right;
     const char *label = assay_expr_label(arena, value);
+    if (m->guard->needs_bases)
+        return assay_format(arena, "Link %s to a canonical field that has a %s.", label, what);
     return value->kind == ASSAY_EXPR_COLUMN
                ? assay_format(arena, "Declare the %s of %s.", what, label)
                : assay_format(arena, "Make %s a column, and declare its %s.", label, what);
@@ -81,7 +83,8 @@ static bool meet_units(const assay_meeting *m, assay_meaning *out)
     const assay_meaning *a = m->left->meaning, *b = m->right->meaning;
     out->unit = a->unit ? a->unit : b->unit;
     bool are_both_known = a->unit && b->unit;
-    if (a->unit == b->unit || (!are_both_known && (!is_additive(m) || a->basis || b->basis)))
+    bool is_for_bases = a->basis || b->basis || (m->guard->needs_bases && out->unit == ASSAY_MONEY);
+    if (a->unit == b->unit || (!are_both_known && (!is_additive(m) || is_for_bases)))
         return true;
     assay_issue *issue = assay_meeting_refuse(m, ASSAY_FACET_UNIT);
     if (are_both_known)
@@ -99,6 +102,18 @@ static assay_basis basis_of_sum(assay_basis a, assay_basis b, bool is_difference
     return is_net_and_tax ? ASSAY_GROSS : ASSAY_NO_BASIS;
 }
 
+bool assay_money_has_bases(const assay_meeting *m)
+{
+    const assay_meaning *a = m->left->meaning, *b = m->right->meaning;
+    if (!m->guard->needs_bases || !is_additive(m) || a->basis || b->basis ||
+        (a->unit != ASSAY_MONEY && b->unit != ASSAY_MONEY))
+        return true;
+    assay_issue *issue = assay_meeting_refuse(m, ASSAY_FACET_BASIS);
+    issue->detail = "Nothing shows whether tax is included.";
+    issue->fix = declare_fix(m, "tax_basis", a->unit == ASSAY_MONEY);
+    return false;
+}
+
 static bool meet_bases(const assay_meeting *m, assay_meaning *out)
 {
     assay_basis a = m->left->meaning->basis, b = m->right->meaning->basis;
@@ -109,7 +124,7 @@ static bool meet_bases(const assay_meeting *m, assay_meaning *out)
     else
         out->basis = a && b ? ASSAY_NO_BASIS : ASSAY_MAX(a, b);
     if (a == b || out->basis || m->how == ASSAY_PRODUCT)
-        return true;
+        return assay_money_has_bases(m);
 
     assay_issue *issue = assay_meeting_refuse(m, ASSAY_FACET_BASIS);
     if (a && b) {
@@ -151,6 +166,23 @@ bool assay_money_meet(const assay_meeting *meeting, assay_meaning *out)
         return false;
     bool is_one_currency = meet_currencies(meeting, out);
     return meet_bases(meeting, out) && is_one_currency;
+}
+
+void assay_guard_gather(assay_guard *guard, const assay_expr *value, assay_columns keys)
+{
+    const assay_plan_column *codes = value->meaning->currency_column;
+    if (!varies_by_row(value->meaning))
+        return;
+    ASSAY_EACH (key, keys)
+        if (*key == codes || (*key)->original == codes)
+            return;
+    assay_arena *arena = guard->diag->arena;
+    const char *name = assay_quote(arena, codes->name);
+    assay_issue *issue = ASSAY_REPORT(guard->diag, ASSAY_CURRENCY_MISMATCH, value,
+                                      "cannot aggregate %s, whose currency is in %s",
+                                      assay_expr_label(arena, value), name);
+    issue->detail = "The result would be in no currency.";
+    issue->fix = assay_format(arena, "Convert it first, or group or filter by %s.", name);
 }
 
 static bool check_source_currency(assay_guard *guard, const assay_expr *call)

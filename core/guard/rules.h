@@ -40,10 +40,8 @@ assay_issue *assay_meeting_refuse(const assay_meeting *meeting, assay_facet face
 bool assay_money_meet(const assay_meeting *meeting, assay_meaning *out);
 bool assay_clocks_meet(const assay_meeting *meeting, assay_meaning *out);
 
-/* Refuses a value that is a wall clock in no known relation to UTC, since `at` reads its position.
- * `deed` completes "cannot": "take the year of". */
-bool assay_clock_read(assay_guard *guard, const assay_expr *at, const assay_expr *value,
-                      const char *deed);
+/* Under `needs_bases`, refuses a sum in which there is money that has none. */
+bool assay_money_has_bases(const assay_meeting *meeting);
 
 /* The results of convert, parse_ts and to_utc. False after a refusal. */
 bool assay_money_convert(assay_guard *guard, const assay_expr *call, assay_meaning *out);
@@ -58,10 +56,5 @@ const assay_plan_column *assay_guard_original(const assay_expr *value);
  * `codes` of NULL. */
 const assay_meaning *assay_guard_tie(assay_guard *guard, const assay_meaning *meaning,
                                      const assay_plan_column *codes);
-
-static inline const assay_meaning *assay_meaning_keep(assay_arena *arena, assay_meaning meaning)
-{
-    return memcpy(assay_alloc(arena, sizeof meaning), &meaning, sizeof meaning);
-}
 
 #endif

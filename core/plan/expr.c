@@ -1,6 +1,9 @@
 /* Questions about expressions. */
 #include "core/plan/expr.h"
 
+#include "core/base/utf8.h"
+#include "core/plan/plan.h"
+
 const assay_param *assay_expr_param(const assay_expr *call, size_t index)
 {
     index = ASSAY_MIN(index, ASSAY_MAX_PARAMS - 1);
@@ -14,6 +17,8 @@ const char *assay_expr_label(assay_arena *arena, const assay_expr *expr)
     expr = assay_expr_actual(expr);
     if (expr->kind == ASSAY_EXPR_CALL)
         return assay_format(arena, "%s(...)", expr->function->name.ptr);
+    if (!expr->token)
+        return assay_quote(arena, expr->column->name);
     return assay_node_show(arena, expr->token);
 }
 

@@ -12,6 +12,7 @@ typedef enum {
     ASSAY_EXPR_COLUMN,
     ASSAY_EXPR_CALL,
     ASSAY_EXPR_PARAMETER, /* In the body of one of the catalog's functions. */
+    ASSAY_EXPR_FAULT,
 } assay_expr_kind;
 
 typedef struct assay_expr {
@@ -21,7 +22,7 @@ typedef struct assay_expr {
     const assay_meaning *meaning;
     assay_span span;
     assay_str path;
-    const assay_node *token; /* The literal, or the name of the column or function. */
+    const assay_node *token; /* The literal, or the name of the column or function, if written. */
     union {
         int64_t integer;  /* Of a literal that is a whole number, or names a period. */
         const char *zone; /* Of a literal that names one. */
@@ -49,6 +50,11 @@ static inline bool assay_expr_is_literal(const assay_expr *expr)
     return expr->kind == ASSAY_EXPR_LITERAL;
 }
 
+static inline bool assay_expr_is_null(const assay_expr *expr)
+{
+    return assay_expr_is_literal(expr) && expr->token->kind == ASSAY_NODE_NULL;
+}
+
 static inline bool assay_expr_is_call(const assay_expr *expr, assay_op op)
 {
     return expr->kind == ASSAY_EXPR_CALL && expr->function->op == op;
@@ -60,6 +66,11 @@ static inline const assay_expr *assay_expr_actual(const assay_expr *expr)
     while (expr->kind == ASSAY_EXPR_PARAMETER)
         expr = expr->argument;
     return expr;
+}
+
+static inline assay_expr *assay_expr_keep(assay_arena *arena, assay_expr expr)
+{
+    return memcpy(assay_alloc(arena, sizeof expr), &expr, sizeof expr);
 }
 
 /* Reports an issue at an expression. */

@@ -26,9 +26,9 @@ static assay_type type_of_number(assay_arena *arena, assay_rules rules, assay_ex
 void assay_literal_type(assay_arena *arena, assay_rules rules, assay_expr *literal)
 {
     assay_node_kind kind = literal->token->kind;
-    literal->type = kind == ASSAY_NODE_BOOL     ? assay_type_of(ASSAY_BOOL)
-                    : kind == ASSAY_NODE_STRING ? assay_type_of(ASSAY_STRING)
-                                                : type_of_number(arena, rules, literal);
+    literal->type = kind == ASSAY_NODE_BOOL                ? assay_type_of(ASSAY_BOOL)
+                    : assay_node_is_number(literal->token) ? type_of_number(arena, rules, literal)
+                                                           : assay_type_of(ASSAY_STRING);
 }
 
 bool assay_literal_is_inexact(const assay_expr *literal)
@@ -58,7 +58,9 @@ void assay_literal_adapt(assay_arena *arena, assay_expr *literal, assay_kind bes
         return;
     assay_str text = literal->token->text;
     assay_kind spelt = assay_spelling_is_uuid(text) ? ASSAY_UUID : assay_spelling_of_moment(text);
-    if (assay_kinds_have(ASSAY_NUMBERS, beside))
+    if (assay_expr_is_null(literal))
+        literal->type.kind = beside;
+    else if (assay_kinds_have(ASSAY_NUMBERS, beside))
         adapt_to_number(arena, literal);
     else if (spelt == beside ||
              (assay_kinds_have(ASSAY_DATES, spelt) && assay_kinds_have(ASSAY_DATES, beside)))
@@ -79,7 +81,7 @@ static bool fits_decimal(assay_number number, assay_type decimal)
 
 bool assay_literal_fits(assay_arena *arena, const assay_expr *literal, assay_type target)
 {
-    if (assay_type_equal(literal->type, target))
+    if (assay_type_equal(literal->type, target) || assay_expr_is_null(literal))
         return true;
     if (!assay_node_is_number(literal->token))
         return assay_type_equal(assay_type_common(literal->type, target), target);

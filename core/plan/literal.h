@@ -5,7 +5,8 @@
 #include "core/plan/expr.h"
 #include "core/types/widen.h"
 
-/* Sets the type of a literal from its token: a boolean, a string or a finite number. */
+/* Sets the type of a literal from its token: a boolean, a string or a finite number. A null is a
+ * string until it stands beside something else. */
 void assay_literal_type(assay_arena *arena, assay_rules rules, assay_expr *literal);
 
 /* Whether it came as a double too large to tell one integer from the next. */

@@ -13,8 +13,11 @@ static assay_plan_column *add_column(assay_plan *plan, assay_plan_node *node, as
                                      assay_type type)
 {
     assay_plan_column *column = &node->columns.items[node->columns.count++];
-    *column = (assay_plan_column){
-        .id = plan->column_count++, .type = type, .name = name, .meaning = &assay_undeclared};
+    *column = (assay_plan_column){.id = plan->column_count++,
+                                  .type = type,
+                                  .node = node,
+                                  .name = name,
+                                  .meaning = &assay_undeclared};
     return column;
 }
 
@@ -50,4 +53,62 @@ assay_plan_node *assay_plan_filter(assay_plan *plan, const assay_plan_node *inpu
     filter->input = input;
     filter->condition = condition;
     return filter;
+}
+
+assay_plan_column *assay_plan_add(assay_plan *plan, const assay_plan_node **rows, assay_str name,
+                                  assay_expr value)
+{
+    assay_plan_node *project = assay_plan_project(plan, *rows, 1);
+    *rows = project;
+    return assay_plan_compute(plan, project, name, assay_expr_keep(plan->arena, value));
+}
+
+assay_plan_node *assay_plan_window(assay_plan *plan, const assay_plan_node *input,
+                                   assay_columns keys, assay_order order, size_t capacity)
+{
+    assay_plan_node *window = assay_plan_aggregate(plan, input, keys, capacity);
+    window->kind = ASSAY_PLAN_WINDOW;
+    window->order = order;
+    return window;
+}
+
+assay_plan_node *assay_plan_aggregate(assay_plan *plan, const assay_plan_node *input,
+                                      assay_columns keys, size_t capacity)
+{
+    assay_plan_node *aggregate = new_node(plan, ASSAY_PLAN_AGGREGATE, capacity);
+    aggregate->input = input;
+    aggregate->keys = keys;
+    return aggregate;
+}
+
+assay_plan_node *assay_plan_union(assay_plan *plan, const assay_output *others, size_t count)
+{
+    assay_plan_node *all = new_node(plan, ASSAY_PLAN_UNION, others->columns.count);
+    all->others.items = others;
+    all->others.count = count;
+    ASSAY_EACH (column, others->columns)
+        add_column(plan, all, (*column)->name, (*column)->type);
+    return all;
+}
+
+assay_plan_node *assay_plan_join(assay_plan *plan, const assay_plan_node *input, assay_columns keys,
+                                 assay_output other)
+{
+    assay_output *kept = ASSAY_NEW(plan->arena, assay_output);
+    *kept = other;
+    assay_plan_node *join = assay_plan_union(plan, kept, 1);
+    join->kind = ASSAY_PLAN_JOIN;
+    join->input = input;
+    join->keys = keys;
+    return join;
+}
+
+assay_plan_node *assay_plan_sort(assay_plan *plan, const assay_plan_node *input, assay_order order,
+                                 int64_t limit)
+{
+    assay_plan_node *sort = new_node(plan, ASSAY_PLAN_SORT, 0);
+    sort->input = input;
+    sort->order = order;
+    sort->limit = limit;
+    return sort;
 }

@@ -11,14 +11,17 @@
 struct assay_plan_column {
     uint32_t id;
     assay_type type;
-    const assay_column *source; /* Of a scanned column. */
-    const assay_expr *value;    /* Of a computed one. */
+    const struct assay_plan_node *node; /* That makes it. */
+    const assay_column *source;         /* Of a scanned column. */
+    const assay_expr *value;            /* Of a computed one. */
 
     /* In rows that do not meet the `condition`, if there is one, the column holds `otherwise`,
      * or null if there is none. */
     const assay_expr *condition;
     const assay_plan_column *otherwise;
     bool allows_null; /* A parse or a conversion in it may lose a value. */
+    bool is_lenient;  /* Nor does it fail at a cast that overflows, a zero divisor or bad JSON. */
+    bool is_part;     /* Of another's value. It has that one's name, and SQL need not show it. */
 
     /* These follow the definition as it is checked, step by step. */
     assay_str name;
@@ -28,31 +31,61 @@ struct assay_plan_column {
     const assay_plan_column *original; /* Of which it is a copy, perhaps cleaned. May be NULL. */
 };
 
+typedef ASSAY_VEC(const assay_plan_column *) assay_columns;
+
+/* Nulls come last either way. */
+typedef struct {
+    const assay_plan_column *column;
+    bool is_descending;
+} assay_sort_key;
+
+typedef ASSAY_VEC(assay_sort_key) assay_order;
+
 typedef enum {
     ASSAY_PLAN_SCAN,    /* The rows of a resource. */
     ASSAY_PLAN_PROJECT, /* The rows of its input, with more columns. */
     ASSAY_PLAN_FILTER,  /* The rows of its input that meet a condition. */
+    ASSAY_PLAN_WINDOW,  /* The same as a project, but its columns read all rows with equal keys. */
+    ASSAY_PLAN_AGGREGATE, /* One row for all with equal keys. Of its input, only those are left. */
+    ASSAY_PLAN_JOIN,      /* The rows of its input, each with the other's that have its keys. */
+    ASSAY_PLAN_UNION,     /* The rows of all the others. */
+    ASSAY_PLAN_SORT, /* The first rows of its input, by columns of the output, which it ends. */
 } assay_plan_node_kind;
 
 typedef struct assay_plan_node {
     assay_plan_node_kind kind;
     const struct assay_plan_node *input;
-    assay_str resource;
-    uint32_t first_id; /* Of a scan. The columns of one output have consecutive ids from there. */
-    const assay_expr *condition;
     struct {
         assay_plan_column *items;
         size_t count;
     } columns; /* Those that this node makes. */
+
+    /* Of a scan. Without a table, it reads the one that SQL is asked for. */
+    assay_str resource;
+    uint32_t first_id; /* In steps, the columns of one output have consecutive ids from there. */
+    const assay_table *table;
+    const struct assay_output *view; /* What is in that table, if the plan makes it. */
+
+    const assay_expr *condition;
+    assay_columns keys;
+    assay_order order;
+    int64_t limit;
+
+    /* Their columns stand for this node's, in order. In a join, the keys to match come first. */
+    struct {
+        const struct assay_output *items;
+        size_t count;
+    } others;
 } assay_plan_node;
 
-typedef struct {
+typedef struct assay_output {
     assay_str name;
     assay_str path; /* With the span, where to report what concerns it as a whole. */
     assay_span span;
-    const assay_schema *schema; /* That it reads. */
+    const assay_schema *schema; /* That it reads, if that is one. */
     const assay_plan_node *node;
-    ASSAY_VEC(const assay_plan_column *) columns;
+    assay_columns columns;
+    bool is_scratch; /* A table of it would only save work. */
 } assay_output;
 
 /* Start one as `{.arena = arena}`. */
@@ -73,6 +106,26 @@ assay_plan_column *assay_plan_compute(assay_plan *plan, assay_plan_node *project
 
 assay_plan_node *assay_plan_filter(assay_plan *plan, const assay_plan_node *input,
                                    const assay_expr *condition);
+
+/* Puts a project of one column on top of `*rows`. */
+assay_plan_column *assay_plan_add(assay_plan *plan, const assay_plan_node **rows, assay_str name,
+                                  assay_expr value);
+
+/* The next two have room for `capacity` columns, each of which is to be a call of an aggregate. */
+assay_plan_node *assay_plan_window(assay_plan *plan, const assay_plan_node *input,
+                                   assay_columns keys, assay_order order, size_t capacity);
+assay_plan_node *assay_plan_aggregate(assay_plan *plan, const assay_plan_node *input,
+                                      assay_columns keys, size_t capacity);
+
+/* A row that matches nothing stays, with nulls. A null matches nothing. */
+assay_plan_node *assay_plan_join(assay_plan *plan, const assay_plan_node *input, assay_columns keys,
+                                 assay_output other);
+
+/* Borrows the outputs, whose columns agree in type. */
+assay_plan_node *assay_plan_union(assay_plan *plan, const assay_output *others, size_t count);
+
+assay_plan_node *assay_plan_sort(assay_plan *plan, const assay_plan_node *input, assay_order order,
+                                 int64_t limit);
 
 /* A computed column is always nullable, and never part of the key. */
 static inline bool assay_plan_is_nullable(const assay_plan_column *column)

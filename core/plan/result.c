@@ -43,7 +43,7 @@ static assay_digits digits_needed(assay_arena *arena, const assay_expr *call)
 }
 
 /* What has no declared precision gives a result with none. */
-static assay_type decimal_result(assay_diag *diag, const assay_expr *call)
+static assay_type decimal_result(assay_diag *diag, assay_rules rules, const assay_expr *call)
 {
     ASSAY_EACH (arg, call->args)
         if (!assay_expr_is_literal(arg) && assay_type_is_unbounded(arg->type))
@@ -51,16 +51,20 @@ static assay_type decimal_result(assay_diag *diag, const assay_expr *call)
     assay_digits digits = digits_needed(diag->arena, call);
     if (digits.whole + digits.scale <= ASSAY_MAX_PRECISION)
         return assay_type_of_digits(digits);
+    if (rules == ASSAY_AS_IN_SQL && digits.scale <= ASSAY_MAX_PRECISION)
+        return assay_type_decimal(ASSAY_MAX_PRECISION, digits.scale);
 
     assay_issue *issue = ASSAY_REPORT(
         diag, ASSAY_TYPE_CHECK_ERROR, call,
         "the result of %s would be decimal(%" PRId64 ",%" PRId64 "), which is more than %d digits",
         call->function->name.ptr, digits.whole + digits.scale, digits.scale, ASSAY_MAX_PRECISION);
-    issue->fix = "Narrow an argument first, with {to_decimal: [VALUE, PRECISION, SCALE]}.";
+    issue->fix = rules == ASSAY_AS_IN_SQL
+                     ? "Round an argument first."
+                     : "Narrow an argument first, with {to_decimal: [VALUE, PRECISION, SCALE]}.";
     return assay_type_of(ASSAY_NO_KIND);
 }
 
-assay_type assay_result_type(assay_diag *diag, const assay_expr *call)
+assay_type assay_result_type(assay_diag *diag, assay_rules rules, const assay_expr *call)
 {
     const assay_function *function = call->function;
     const assay_expr *args = call->args.items;
@@ -76,14 +80,23 @@ assay_type assay_result_type(assay_diag *diag, const assay_expr *call)
                    ? assay_type_of(ASSAY_TIMESTAMP)
                    : args[0].type;
     case ASSAY_OP_DIVIDE:
-        return assay_kinds_have(ASSAY_FLOATS, call->shared.kind) ? call->shared
-                                                                 : decimal_result(diag, call);
+        return assay_kinds_have(ASSAY_FLOATS, call->shared.kind)
+                   ? call->shared
+                   : decimal_result(diag, rules, call);
+    case ASSAY_OP_SUM:
+        if (args[0].type.kind != ASSAY_DECIMAL)
+            return assay_type_of(ASSAY_INT64);
+        return args[0].type.precision ? assay_type_decimal(ASSAY_MAX_PRECISION, args[0].type.scale)
+                                      : args[0].type;
+    case ASSAY_OP_MIN:
+    case ASSAY_OP_MAX:
     case ASSAY_OP_NULLIF:
     case ASSAY_OP_CONVERT:
         return args[0].type;
     default:
         if (function->returns)
             return assay_type_of(function->returns);
-        return call->shared.kind == ASSAY_DECIMAL ? decimal_result(diag, call) : call->shared;
+        return call->shared.kind == ASSAY_DECIMAL ? decimal_result(diag, rules, call)
+                                                  : call->shared;
     }
 }

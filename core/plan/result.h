@@ -7,6 +7,6 @@
 
 /* Of a call that has passed every other check. If the result needs more digits than a decimal
  * holds, reports that and gives ASSAY_NO_KIND. */
-assay_type assay_result_type(assay_diag *diag, const assay_expr *call);
+assay_type assay_result_type(assay_diag *diag, assay_rules rules, const assay_expr *call);
 
 #endif

@@ -45,7 +45,7 @@ static const assay_expr *find_leader(const checker *c)
             (literal->type.kind == ASSAY_INT64 && assay_kinds_have(ASSAY_NUMBERS, arg->type.kind)))
             literal = arg;
     }
-    return c->call->function->op == ASSAY_OP_IF ? literal : NULL;
+    return c->call->function->op == ASSAY_OP_IF || c->rules == ASSAY_AS_IN_SQL ? literal : NULL;
 }
 
 /* A literal keeps what it gains here, even if the call then fails. */
@@ -55,7 +55,7 @@ static void adapt_literals(checker *c)
     ASSAY_EACH (arg, c->call->args) {
         if (!c->leader || !assay_expr_is_literal(arg) || !is_value(c, arg))
             continue;
-        if (c->rules == ASSAY_WIDENING)
+        if (c->rules != ASSAY_STRICT)
             assay_literal_adapt(c->arena, arg, c->leader->type.kind);
         else if (assay_literal_fits(c->arena, arg, c->leader->type))
             arg->type = c->leader->type;
@@ -117,7 +117,9 @@ static void explain_string(const checker *c, assay_issue *issue, const assay_exp
     for (size_t i = 0; i < ASSAY_COUNT_OF(families); i++) {
         if (!assay_kinds_have(families[i].kinds, wanted))
             continue;
-        if (assay_expr_is_literal(arg))
+        if (assay_expr_is_literal(arg) && c->rules == ASSAY_AS_IN_SQL)
+            issue->fix = assay_format(c->arena, "Write it like %s.", families[i].spelling);
+        else if (assay_expr_is_literal(arg))
             issue->fix = assay_format(c->arena, "Write it like %s, or for a column {col: %s}.",
                                       families[i].spelling, label_of(c, arg));
         else if (c->call->function->op == ASSAY_OP_TO_UTC)
@@ -149,7 +151,8 @@ static void report_domain(const checker *c, const assay_param *param, const assa
 
 static bool check_argument(const checker *c, const assay_param *param, const assay_expr *arg)
 {
-    if (param->kind == ASSAY_ARG_COLUMN && assay_expr_is_literal(arg)) {
+    if (param->kind == ASSAY_ARG_COLUMN && assay_expr_is_literal(arg) &&
+        c->rules != ASSAY_AS_IN_SQL) {
         explain_bare_string(c,
                             ASSAY_REPORT(c->diag, ASSAY_INVALID_ARGUMENT, arg,
                                          "%s needs a column or a call here, not the literal %s",
@@ -192,6 +195,14 @@ static void report_mixed_types(const checker *c, const assay_expr *first, const 
     }
 }
 
+static assay_type common_type(const checker *c, assay_type a, assay_type b)
+{
+    assay_type common = assay_type_common(a, b);
+    bool is_cut = c->rules == ASSAY_AS_IN_SQL && assay_type_is_unbounded(common) &&
+                  !assay_type_is_unbounded(a) && !assay_type_is_unbounded(b);
+    return is_cut ? assay_type_decimal(ASSAY_MAX_PRECISION, ASSAY_MAX(a.scale, b.scale)) : common;
+}
+
 /* The type that holds both `shared` and the value. ASSAY_NO_KIND if there is none. */
 static assay_type widen(const checker *c, assay_type shared, const assay_expr *value)
 {
@@ -205,14 +216,14 @@ static assay_type widen(const checker *c, assay_type shared, const assay_expr *v
         if (value->type.kind == ASSAY_FLOAT64) /* It has too many digits to be exact. */
             return assay_type_of(ASSAY_NO_KIND);
         if (shared.kind == ASSAY_DECIMAL && value->type.kind == ASSAY_INT64)
-            return assay_type_common(shared,
-                                     assay_type_of_digits(assay_literal_digits(c->arena, value)));
+            return common_type(c, shared,
+                               assay_type_of_digits(assay_literal_digits(c->arena, value)));
     }
     assay_kinds both = ASSAY_ONLY(shared.kind) | ASSAY_ONLY(value->type.kind);
     if (c->call->function->takes_any_numbers && assay_kinds_have(both, ASSAY_INT64) &&
         (both & ASSAY_FLOATS))
         return assay_type_of(ASSAY_FLOAT64);
-    return assay_type_common(shared, value->type);
+    return common_type(c, shared, value->type);
 }
 
 /* Widens the call's shared type by its literal values, or by the others. */
@@ -221,7 +232,7 @@ static bool share_type(const checker *c, bool of_literals)
     const assay_expr *widest = c->leader;
     ASSAY_EACH (arg, c->call->args) {
         if (!is_value(c, arg) ||
-            (c->rules == ASSAY_WIDENING && assay_expr_is_literal(arg) != of_literals))
+            (c->rules != ASSAY_STRICT && assay_expr_is_literal(arg) != of_literals))
             continue;
         assay_type wider = widen(c, c->call->shared, arg);
         if (wider.kind == ASSAY_NO_KIND) {
@@ -247,7 +258,7 @@ static bool check_same_type(const checker *c)
         return false;
     }
     call->shared = c->leader->type;
-    if (!share_type(c, false) || (c->rules == ASSAY_WIDENING && !share_type(c, true)))
+    if (!share_type(c, false) || (c->rules != ASSAY_STRICT && !share_type(c, true)))
         return false;
     ASSAY_EACH (arg, call->args)
         if (assay_expr_is_literal(arg) && is_value(c, arg))
@@ -284,7 +295,7 @@ void assay_typecheck_call(assay_diag *diag, assay_rules rules, assay_expr *call)
     if (function->body)
         assay_expand_call(diag, call);
     else if ((!function->same_type || check_same_type(&c)) && assay_settings_check(diag, call))
-        call->type = assay_result_type(diag, call);
+        call->type = assay_result_type(diag, rules, call);
 }
 
 bool assay_typecheck_assign(assay_arena *arena, assay_rules rules, assay_expr *value,

@@ -38,7 +38,7 @@ assay_term *assay_check_loss(assay_sql *sql, assay_term *value, assay_type type,
         sql,
         ASSAY_TERM(sql, "coalesce($1, CASE WHEN $2 IS NOT NULL THEN $3 END)", value, input, raise),
         type);
-    assay_site *site = &sql->sites.items[sql->sites.count - 1];
+    assay_site *site = &sql->query->sites.items[sql->query->sites.count - 1];
     site->loss = loss;
     site->lost = ASSAY_TERM(sql, "($1 IS NULL AND $2 IS NOT NULL)", value, input);
     site->example = example;

@@ -4,8 +4,7 @@
 #include "core/sql/lower.h"
 
 enum {
-    MAX_DEPTH = 24,       /* Of one expression. Engines refuse a few hundred, and readers sooner. */
-    MAX_ALIAS_BYTES = 50, /* Leaves room for a number within PostgreSQL's 63. */
+    MAX_DEPTH = 24, /* Of one expression. Engines refuse a few hundred, and readers sooner. */
     MAX_DEAD_COLUMNS = 100,
 
     /* Engines paste a column's expression wherever it is used. Past these weights, which are about
@@ -24,13 +23,12 @@ typedef struct {
 
 typedef struct {
     assay_sql *sql;
-    assay_buf out;
+    assay_buf *out;
     stage *stages; /* From 1. The last is the SELECT itself. */
     uint32_t stage_count;
     terms carried; /* What the latest stage gives. */
     size_t dead_count, *deaths;
     assay_map names;
-    const char *prefix; /* Of the stages' names. */
 } layout;
 
 /* Finds the next placeholder, and returns the argument that it stands for. NULL at the end. */
@@ -134,23 +132,9 @@ static void find_last_uses(const assay_sql *sql)
     }
 }
 
-/* A name like the wanted one, that no other column has in any letter case. */
 static const char *claim(layout *l, assay_str wanted)
 {
-    assay_arena *arena = l->sql->arena;
-    if (wanted.len == 0 || wanted.len > MAX_ALIAS_BYTES || memchr(wanted.ptr, '\0', wanted.len))
-        wanted = wanted.len ? ASSAY_STR("value") : ASSAY_STR("condition");
-    assay_str name = wanted, key = assay_name_fold(arena, name);
-    for (size_t *count = assay_map_get(&l->names, key); assay_map_get(&l->names, key);) {
-        assay_buf numbered = {.arena = arena};
-        assay_buf_add(&numbered, wanted);
-        assay_buf_add_char(&numbered, '_');
-        assay_buf_add_number(&numbered, ++*count + 1);
-        name = assay_buf_str(&numbered);
-        key = assay_name_fold(arena, name);
-    }
-    assay_map_put(arena, &l->names, key, ASSAY_NEW(arena, size_t));
-    return assay_sql_name(arena, name);
+    return assay_sql_name(l->sql->arena, assay_name_claim(l->sql->arena, &l->names, wanted));
 }
 
 static assay_str name_part(assay_arena *arena, assay_str whole)
@@ -179,9 +163,11 @@ static void name_columns(layout *l)
                 (*term)->at.alias = claim(l, name_part(arena, (*term)->name));
 }
 
-static void arrange(layout *l, assay_term *const *results, size_t count, assay_term *filter)
+static void arrange(layout *l, const assay_select *select)
 {
     assay_sql *sql = l->sql;
+    assay_term *const *results = select->terms.items, *filter = select->filter;
+    size_t count = select->terms.count;
     ASSAY_EACH (term, sql->terms)
         memset(&(*term)->at, 0, sizeof(*term)->at);
     for (size_t i = 0; i < count; i++) {
@@ -190,6 +176,8 @@ static void arrange(layout *l, assay_term *const *results, size_t count, assay_t
     }
     for (assay_term *f = filter; f; f = f->filter)
         f->at.uses++;
+    if (select->tail)
+        select->tail->at.uses++;
     count_uses(sql);
 
     ASSAY_EACH (term, sql->terms)
@@ -200,6 +188,8 @@ static void arrange(layout *l, assay_term *const *results, size_t count, assay_t
         l->stage_count = ASSAY_MAX(l->stage_count, first_stage_with(results[i]));
     for (size_t i = 0; i < count; i++)
         results[i]->at.last_stage = l->stage_count;
+    if (select->tail)
+        select->tail->at.last_stage = l->stage_count;
     find_last_uses(sql);
 
     l->stages = ASSAY_NEW_ARRAY(sql->arena, stage, l->stage_count + 1);
@@ -225,11 +215,10 @@ static void arrange(layout *l, assay_term *const *results, size_t count, assay_t
         name_columns(l);
 }
 
-uint32_t assay_layout_count_stages(assay_sql *sql, assay_term *const *results, size_t count,
-                                   assay_term *filter)
+uint32_t assay_layout_arrange(assay_sql *sql)
 {
     layout l = {.sql = sql};
-    arrange(&l, results, count, filter);
+    arrange(&l, &sql->select);
     return l.stage_count;
 }
 
@@ -274,33 +263,34 @@ void assay_term_write(assay_buf *out, const assay_term *term)
 
 static void write_stage_name(layout *l, uint32_t number)
 {
-    assay_buf_add_text(&l->out, l->prefix);
-    assay_buf_add_number(&l->out, number);
+    assay_buf_add_text(l->out, l->sql->name ? l->sql->name : l->sql->query->mark);
+    assay_buf_add_text(l->out, l->sql->name ? "_" : "stage_");
+    assay_buf_add_number(l->out, number);
 }
 
 static void write_clauses(layout *l, uint32_t number, const char *indent)
 {
     const stage *s = &l->stages[number];
-    assay_buf_add_text(&l->out, indent);
-    assay_buf_add_text(&l->out, "FROM ");
+    assay_buf_add_text(l->out, indent);
+    assay_buf_add_text(l->out, "FROM ");
     if (number == 1)
-        assay_buf_add_text(&l->out, assay_sql_table_name(l->sql->arena, &l->sql->target->source));
+        assay_buf_add_text(l->out, l->sql->from);
     else
         write_stage_name(l, number - 1);
     ASSAY_EACH (column, s->columns) {
         if ((*column)->join) {
-            assay_buf_add_text(&l->out, indent);
-            write_template(&l->out, *column, (*column)->join, false);
+            assay_buf_add_text(l->out, indent);
+            write_template(l->out, *column, (*column)->join, false);
         }
     }
     ASSAY_EACH (filter, s->filters) {
-        assay_buf_add_text(&l->out, indent);
-        assay_buf_add_text(&l->out, filter == s->filters.items ? "WHERE " : "  AND ");
-        write_use(&l->out, (*filter)->args[0], s->filters.count == 1);
+        assay_buf_add_text(l->out, indent);
+        assay_buf_add_text(l->out, filter == s->filters.items ? "WHERE " : "  AND ");
+        write_use(l->out, (*filter)->args[0], s->filters.count == 1);
     }
     if (s->is_fenced) {
-        assay_buf_add_text(&l->out, indent);
-        assay_buf_add_text(&l->out, "OFFSET 0");
+        assay_buf_add_text(l->out, indent);
+        assay_buf_add_text(l->out, "OFFSET 0");
     }
 }
 
@@ -310,20 +300,20 @@ static bool write_carried(layout *l, uint32_t number)
 {
     l->dead_count += l->deaths[number];
     if (number > 1 && (l->dead_count < MAX_DEAD_COLUMNS || 4 * l->dead_count < l->carried.count)) {
-        assay_buf_add_char(&l->out, ' ');
+        assay_buf_add_char(l->out, ' ');
         if (l->stages[number].has_joins) {
             write_stage_name(l, number - 1);
-            assay_buf_add_char(&l->out, '.');
+            assay_buf_add_char(l->out, '.');
         }
-        assay_buf_add_char(&l->out, '*');
+        assay_buf_add_char(l->out, '*');
         return true;
     }
     size_t count = 0;
     ASSAY_EACH (term, l->carried) {
         if ((*term)->at.last_stage <= number)
             continue;
-        assay_buf_add_text(&l->out, count ? ", " : " ");
-        write_use(&l->out, *term, true);
+        assay_buf_add_text(l->out, count ? ", " : " ");
+        write_use(l->out, *term, true);
         l->deaths[(*term)->at.last_stage] += number == 1;
         l->carried.items[count++] = *term;
     }
@@ -335,77 +325,71 @@ static bool write_carried(layout *l, uint32_t number)
 static void write_column(layout *l, const assay_term *term)
 {
     if (is_guarded(term)) {
-        assay_buf_add_text(&l->out, "CASE WHEN ");
-        write_use(&l->out, term->guard, true);
-        assay_buf_add_text(&l->out, " THEN ");
+        assay_buf_add_text(l->out, "CASE WHEN ");
+        write_use(l->out, term->guard, true);
+        assay_buf_add_text(l->out, " THEN ");
     }
-    write_template(&l->out, term, term->text, true);
-    assay_buf_add_text(&l->out, is_guarded(term) ? " END AS " : " AS ");
-    assay_buf_add_text(&l->out, term->at.alias);
+    write_template(l->out, term, term->text, true);
+    assay_buf_add_text(l->out, is_guarded(term) ? " END AS " : " AS ");
+    assay_buf_add_text(l->out, term->at.alias);
 }
 
 static void write_stage(layout *l, uint32_t number)
 {
     write_stage_name(l, number);
-    assay_buf_add_text(&l->out, " AS (\n  SELECT");
+    assay_buf_add_text(l->out, " AS (\n  SELECT");
     bool has_column = write_carried(l, number);
     ASSAY_EACH (term, l->stages[number].columns) {
-        assay_buf_add_text(&l->out, has_column ? ",\n    " : "\n    ");
+        assay_buf_add_text(l->out, has_column ? ",\n    " : "\n    ");
         write_column(l, *term);
         ASSAY_PUSH(l->sql->arena, l->carried, *term);
         l->deaths[(*term)->at.last_stage]++;
         has_column = true;
     }
     write_clauses(l, number, "\n  ");
-    assay_buf_add_text(&l->out, "\n)");
+    assay_buf_add_text(l->out, "\n),\n");
 }
 
 static void write_result(layout *l, const assay_term *term, assay_str name)
 {
-    size_t start = l->out.count;
-    write_use(&l->out, term, true);
+    size_t start = l->out->count;
+    write_use(l->out, term, true);
     bool is_itself = term->kind == ASSAY_TERM_SCANNED && assay_str_equal(term->name, name);
     const char *alias = is_itself ? NULL : assay_sql_name(l->sql->arena, name);
-    if (alias && !assay_str_is((assay_str){l->out.items + start, l->out.count - start}, alias)) {
-        assay_buf_add_text(&l->out, " AS ");
-        assay_buf_add_text(&l->out, alias);
+    if (alias && !assay_str_is((assay_str){l->out->items + start, l->out->count - start}, alias)) {
+        assay_buf_add_text(l->out, " AS ");
+        assay_buf_add_text(l->out, alias);
     }
 }
 
-/* A stage must not hide a table. */
-static const char *choose_prefix(const assay_sql *sql)
+void assay_layout_write(assay_sql *sql, const assay_select *select, const char *name,
+                        assay_buf *out)
 {
-    const assay_str names[] = {sql->target->source.name, sql->target->rates.name};
-    const char *prefix = "stage_";
-    for (size_t i = 0; i < 2 * ASSAY_COUNT_OF(names); i++)
-        if (assay_str_starts_with(assay_name_fold(sql->arena, names[i / 2 ^ i % 2]),
-                                  assay_str_of(prefix)))
-            prefix = assay_format(sql->arena, "_%s", prefix);
-    return prefix;
-}
-
-const char *assay_layout_write(assay_sql *sql, assay_term *const *results, const assay_str *names,
-                               size_t count, assay_term *filter)
-{
-    layout l = {.sql = sql, .out.arena = sql->arena, .prefix = choose_prefix(sql)};
-    arrange(&l, results, count, filter);
-    ASSAY_RESERVE(sql->arena, l.out, 32 * sql->terms.count);
-
-    bool has_joins = false;
+    layout l = {.sql = sql, .out = out};
+    arrange(&l, select);
+    ASSAY_RESERVE(sql->arena, *out, 32 * sql->terms.count);
     for (uint32_t i = 1; i < l.stage_count; i++)
-        has_joins |= l.stages[i].has_joins;
-    assay_buf_add_text(&l.out, l.stage_count > 1 ? "WITH " : "");
-    if (has_joins)
-        assay_rates_write(sql, &l.out);
-    for (uint32_t i = 1; i < l.stage_count; i++) {
         write_stage(&l, i);
-        assay_buf_add_text(&l.out, i + 1 < l.stage_count ? ",\n" : "\n");
+
+    if (name) {
+        assay_buf_add_text(out, name);
+        assay_buf_add_text(out, " AS (\n  ");
+    } else if (assay_str_ends_with(assay_buf_str(out), ASSAY_STR(",\n"))) {
+        out->items[--out->count - 1] = '\n';
+    } else {
+        out->count = 0; /* There is no WITH after all. */
     }
-    assay_buf_add_text(&l.out, "SELECT");
-    for (size_t i = 0; i < count; i++) {
-        assay_buf_add_text(&l.out, i ? ",\n  " : "\n  ");
-        write_result(&l, results[i], names[i]);
+    const char *indent = name ? "\n  " : "\n";
+    assay_buf_add_text(out, "SELECT");
+    for (size_t i = 0; i < select->terms.count; i++) {
+        assay_buf_add_text(out, i ? "," : "");
+        assay_buf_add_text(out, name ? "\n    " : "\n  ");
+        write_result(&l, select->terms.items[i], select->names.items[i]);
     }
-    write_clauses(&l, l.stage_count, "\n");
-    return assay_buf_str(&l.out).ptr;
+    write_clauses(&l, l.stage_count, indent);
+    if (select->tail) {
+        assay_buf_add_text(out, indent);
+        assay_term_write(out, select->tail);
+    }
+    assay_buf_add_text(out, name ? "\n),\n" : "");
 }

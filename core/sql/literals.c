@@ -106,6 +106,8 @@ static assay_term *moment(assay_sql *sql, const assay_expr *literal)
 
 assay_term *assay_lower_literal(assay_sql *sql, const assay_expr *literal)
 {
+    if (assay_expr_is_null(literal))
+        return assay_term_cast(sql, assay_term_raw(sql, "NULL"), literal->type);
     switch (literal->type.kind) {
     case ASSAY_BOOL:
         return assay_term_raw(sql, literal->token->is_true ? "TRUE" : "FALSE");

@@ -36,17 +36,18 @@ assay_term *assay_lower_where(assay_sql *sql, assay_term *condition, const assay
 /* text.c */
 assay_lowering assay_lower_case, assay_lower_trim, assay_lower_replace, assay_lower_substring,
     assay_lower_concat, assay_lower_regex, assay_lower_digest, assay_lower_split_part,
-    assay_lower_strip, assay_lower_enum_map;
+    assay_lower_strip, assay_lower_enum_map, assay_lower_list;
 
 /* json.c */
-assay_lowering assay_lower_json_path;
+assay_lowering assay_lower_json_path, assay_lower_json_text, assay_lower_as_json,
+    assay_lower_is_json, assay_lower_json_object;
 
 /* Without spaces between its tokens. */
 assay_term *assay_show_json(assay_sql *sql, assay_term *json);
 
 /* numbers.c */
 assay_lowering assay_lower_arithmetic, assay_lower_division, assay_lower_abs, assay_lower_whole,
-    assay_lower_round;
+    assay_lower_round, assay_lower_remainder;
 
 /* The exact product of two decimals or integers. Its type is loose. */
 assay_term *assay_multiply(assay_sql *sql, assay_term *a, assay_digits of_a, assay_term *b,
@@ -84,7 +85,8 @@ assay_term *assay_check_loss(assay_sql *sql, assay_term *value, assay_type type,
                              assay_term *example, const char *loss, bool is_cast);
 
 /* parse.c */
-assay_lowering assay_lower_parse_ts, assay_lower_parse_date, assay_lower_to_date;
+assay_lowering assay_lower_parse_ts, assay_lower_parse_date, assay_lower_to_date,
+    assay_lower_as_moment;
 
 /* Null unless it is ISO 8601 with no offset. */
 assay_term *assay_read_timestamp(assay_sql *sql, assay_term *text);
@@ -106,7 +108,16 @@ assay_lowering assay_lower_convert;
 /* The CTEs that conversions join to, each followed by a comma. */
 void assay_rates_write(assay_sql *sql, assay_buf *out);
 
-/* sql.c: a column of a table, in the engine's type for its logical one. */
+/* aggregates.c */
+assay_lowering assay_lower_sum, assay_lower_extreme, assay_lower_count, assay_lower_row_number;
+
+/* A value as it is grouped, matched and ordered: alike on every engine. */
+assay_term *assay_term_key(assay_sql *sql, assay_term *term, assay_type type);
+
+/* part.c */
+assay_term *assay_lower_column(assay_sql *sql, const assay_plan_column *column);
+
+/* scanned.c */
 assay_term *assay_lower_scanned(assay_sql *sql, const assay_column *column, assay_type type);
 
 #endif

@@ -89,8 +89,35 @@ assay_term *assay_narrow_first(assay_sql *sql, const char *text, assay_term *val
                       ASSAY_TERM(sql, text, ASSAY_TERM(sql, narrowed, value)), wide);
 }
 
+static assay_term *number_term(assay_sql *sql, const char *spelling)
+{
+    assay_node token = {ASSAY_NODE_NUMBER, .text = assay_str_of(spelling)};
+    return assay_lower_literal(sql, &(assay_expr){.type.kind = ASSAY_DECIMAL, .token = &token});
+}
+
+/* The value where it will fit the type once it is rounded, and elsewhere null. */
+static assay_term *where_it_fits(assay_sql *sql, assay_term *value, assay_digits digits,
+                                 assay_type type)
+{
+    static const char nines[] = "99999999999999999999999999999999999999";
+    assay_digits room = assay_digits_of(type);
+    bool is_rounded = digits.scale > room.scale;
+    if (sql->dialect != ASSAY_POSTGRES)
+        digits.whole = ASSAY_MIN(digits.whole, ASSAY_MAX_PRECISION - digits.scale);
+    if (type.precision ? digits.whole + is_rounded <= room.whole : digits.whole < room.whole)
+        return value;
+    const char *least_beyond =
+        !type.precision ? (is_rounded ? "9223372036854775807.5" : "9223372036854775808")
+        : is_rounded ? assay_format(sql->arena, "%.*s5e-%d", type.precision, nines, type.scale + 1)
+                     : assay_format(sql->arena, "1e%d", type.precision - type.scale);
+    assay_term *bound = number_term(sql, least_beyond);
+    return ASSAY_TERM(sql, "CASE WHEN $1 < $2 AND $1 > -$2 THEN $1 END", value, bound);
+}
+
 assay_term *assay_rescale(assay_sql *sql, assay_term *value, assay_digits digits, assay_type type)
 {
+    if (sql->is_lenient)
+        value = where_it_fits(sql, value, digits, type);
     if (sql->dialect != ASSAY_DUCKDB || width(digits) <= NARROW_DIGITS ||
         digits.scale <= type.scale)
         return assay_term_cast(sql, value, type);
@@ -130,18 +157,22 @@ assay_term *assay_lower_arithmetic(assay_sql *sql, const assay_expr *call)
                    : assay_term_fallible(sql, term, call->type);
     }
     assay_term *a = arithmetic_operand(sql, args), *b = arithmetic_operand(sql, args + 1);
-    if (op == ASSAY_OP_MUL)
-        return assay_multiply(sql, a, digits_of(sql, args), b, digits_of(sql, args + 1));
-    a = make_room(sql, a, digits_of(sql, args), call->type.precision);
-    return assay_term_loose(ASSAY_TERM(sql, text, a, b));
+    assay_digits of_a = digits_of(sql, args), of_b = digits_of(sql, args + 1);
+    assay_term *term = op == ASSAY_OP_MUL
+                           ? assay_multiply(sql, a, of_a, b, of_b)
+                           : assay_term_loose(ASSAY_TERM(
+                                 sql, text, make_room(sql, a, of_a, call->type.precision), b));
+    assay_digits needed =
+        (op == ASSAY_OP_MUL ? assay_digits_product : assay_digits_sum)(of_a, of_b);
+    if (!call->type.precision || width(needed) <= ASSAY_MAX_PRECISION)
+        return term;
+    return assay_term_fallible(sql, assay_term_cast(sql, term, call->type), call->type);
 }
 
 /* Ten to a power, as an exact number. */
 static assay_term *power_of_ten(assay_sql *sql, int64_t exponent)
 {
-    assay_node token = {ASSAY_NODE_NUMBER,
-                        .text = assay_str_of(assay_format(sql->arena, "1e%" PRId64, exponent))};
-    return assay_lower_literal(sql, &(assay_expr){.type.kind = ASSAY_DECIMAL, .token = &token});
+    return number_term(sql, assay_format(sql->arena, "1e%" PRId64, exponent));
 }
 
 static assay_digits digits_of_power(int64_t exponent)
@@ -256,25 +287,18 @@ static assay_term *exact_quotient(assay_sql *sql, const assay_expr *call, assay_
                                          : quotient_in_trino)(sql, a, of_a, b, of_b, call->type);
 }
 
-assay_term *assay_lower_division(assay_sql *sql, const assay_expr *call)
+/* Under leniency, a divisor of zero is null. */
+static assay_term *divisor_of(assay_sql *sql, const assay_expr *call, assay_term *term)
 {
-    const assay_expr *args = call->args.items;
-    assay_term *pair[2], *term;
-    if (call->type.kind == ASSAY_DECIMAL) {
-        pair[0] = dividend(sql, args);
-        pair[1] = exact_operand(sql, args + 1);
-        if ((term = shifted(sql, call, pair[0])))
-            return term;
-        pair[0] = pair[1]->is_constant ? assay_term_opaque(sql, pair[0]) : pair[0];
-        term = exact_quotient(sql, call, pair[0], pair[1]);
-    } else {
-        lower_pair(sql, call, pair);
-        term = assay_term_new(
-            sql, sql->dialect == ASSAY_DUCKDB && !is_float(call->type) ? "($1 // $2)" : "($1 / $2)",
-            pair, 2);
-    }
-    /* Only the other two fail at a zero by themselves, and only for exact numbers. */
-    if (!is_nonzero_literal(sql, args + 1, call->type) &&
+    bool is_safe = !sql->is_lenient || is_nonzero_literal(sql, call->args.items + 1, call->type);
+    return is_safe ? term : ASSAY_TERM(sql, "CASE WHEN $1 <> 0 THEN $1 END", term);
+}
+
+/* Only the other two fail at a zero by themselves, and only for exact numbers. */
+static assay_term *fail_at_zero(assay_sql *sql, const assay_expr *call, assay_term *pair[2],
+                                assay_term *term)
+{
+    if (!sql->is_lenient && !is_nonzero_literal(sql, call->args.items + 1, call->type) &&
         (sql->dialect == ASSAY_DUCKDB || is_float(call->type))) {
         bool is_loose = term->is_loose;
         term =
@@ -283,6 +307,36 @@ assay_term *assay_lower_division(assay_sql *sql, const assay_expr *call)
         term->is_loose = is_loose;
     }
     return assay_term_fallible(sql, term, call->type);
+}
+
+assay_term *assay_lower_remainder(assay_sql *sql, const assay_expr *call)
+{
+    assay_term *pair[2];
+    lower_pair(sql, call, pair);
+    pair[1] = divisor_of(sql, call, pair[1]);
+    return fail_at_zero(sql, call, pair,
+                        assay_term_loose(assay_term_new(sql, "($1 % $2)", pair, 2)));
+}
+
+assay_term *assay_lower_division(assay_sql *sql, const assay_expr *call)
+{
+    const assay_expr *args = call->args.items;
+    assay_term *pair[2], *term;
+    if (call->type.kind == ASSAY_DECIMAL) {
+        pair[0] = dividend(sql, args);
+        pair[1] = divisor_of(sql, call, exact_operand(sql, args + 1));
+        if ((term = shifted(sql, call, pair[0])))
+            return term;
+        pair[0] = pair[1]->is_constant ? assay_term_opaque(sql, pair[0]) : pair[0];
+        term = exact_quotient(sql, call, pair[0], pair[1]);
+    } else {
+        lower_pair(sql, call, pair);
+        pair[1] = divisor_of(sql, call, pair[1]);
+        term = assay_term_new(
+            sql, sql->dialect == ASSAY_DUCKDB && !is_float(call->type) ? "($1 // $2)" : "($1 / $2)",
+            pair, 2);
+    }
+    return fail_at_zero(sql, call, pair, term);
 }
 
 assay_term *assay_lower_abs(assay_sql *sql, const assay_expr *call)

@@ -77,6 +77,22 @@ static const struct {
     [ASSAY_OP_DATE_TRUNC] = {.lower = assay_lower_date_trunc},
     [ASSAY_OP_DATE_ADD] = {.lower = assay_lower_date_add},
     [ASSAY_OP_DATE_DIFF] = {.lower = assay_lower_date_diff},
+    [ASSAY_OP_MOD] = {.lower = assay_lower_remainder},
+    [ASSAY_OP_NORMALIZE] = {.sql = {"nfc_normalize($1)", "normalize($1, NFC)",
+                                    "normalize($1, NFC)"}},
+    [ASSAY_OP_SUM] = {.lower = assay_lower_sum},
+    [ASSAY_OP_MIN] = {.lower = assay_lower_extreme},
+    [ASSAY_OP_MAX] = {.lower = assay_lower_extreme},
+    [ASSAY_OP_COUNT_VALUES] = {.lower = assay_lower_count},
+    [ASSAY_OP_COUNT_DISTINCT] = {.lower = assay_lower_count},
+    [ASSAY_OP_ROW_NUMBER] = {.lower = assay_lower_row_number},
+    [ASSAY_OP_AS_TIMESTAMP] = {.lower = assay_lower_as_moment},
+    [ASSAY_OP_AS_DATE] = {.lower = assay_lower_as_moment},
+    [ASSAY_OP_AS_JSON] = {.lower = assay_lower_as_json},
+    [ASSAY_OP_IS_JSON] = {.lower = assay_lower_is_json},
+    [ASSAY_OP_JSON_TEXT] = {.lower = assay_lower_json_text},
+    [ASSAY_OP_JSON_OBJECT] = {.lower = assay_lower_json_object},
+    [ASSAY_OP_LIST] = {.lower = assay_lower_list},
     [ASSAY_OP_CUSTOM] = {.lower = lower_custom},
 };
 
@@ -107,7 +123,7 @@ static assay_term *lower_call(assay_sql *sql, const assay_expr *call)
 assay_term *assay_lower(assay_sql *sql, const assay_expr *expr)
 {
     if (expr->kind == ASSAY_EXPR_COLUMN)
-        return sql->columns[expr->column->id - sql->first_id];
+        return assay_lower_column(sql, expr->column);
     if (expr->kind == ASSAY_EXPR_PARAMETER)
         return assay_widen(sql, sql->values[expr->argument - sql->arguments], expr->argument->type,
                            expr->type);

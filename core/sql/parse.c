@@ -208,6 +208,12 @@ assay_term *assay_lower_parse_ts(assay_sql *sql, const assay_expr *call)
                        : read_format(sql, text, written));
 }
 
+static assay_term *read_date(assay_sql *sql, assay_term *text)
+{
+    return cast_if(sql, text, " *" DATE "(?:" MINUTE "(?:" SECOND ")?" OFFSET "?)? *",
+                   ASSAY_TERM(sql, "substr(ltrim($1), 1, 10)", text), ASSAY_DATE);
+}
+
 assay_term *assay_lower_parse_date(assay_sql *sql, const assay_expr *call)
 {
     assay_str written = call->args.items[1].token->text;
@@ -215,9 +221,7 @@ assay_term *assay_lower_parse_date(assay_sql *sql, const assay_expr *call)
     if (!assay_str_is(written, ASSAY_ISO8601))
         return checked(sql, call, text,
                        assay_term_cast(sql, read_format(sql, text, written), call->type));
-    return checked(sql, call, text,
-                   cast_if(sql, text, " *" DATE "(?:" MINUTE "(?:" SECOND ")?" OFFSET "?)? *",
-                           ASSAY_TERM(sql, "substr(ltrim($1), 1, 10)", text), ASSAY_DATE));
+    return checked(sql, call, text, read_date(sql, text));
 }
 
 assay_term *assay_lower_to_date(assay_sql *sql, const assay_expr *call)
@@ -225,4 +229,19 @@ assay_term *assay_lower_to_date(assay_sql *sql, const assay_expr *call)
     assay_term *text = assay_text_to_read(sql, call);
     return assay_check_loss(sql, cast_if(sql, text, DATE, text, ASSAY_DATE), call->type, text, text,
                             "is not a date as YYYY-MM-DD", true);
+}
+
+assay_term *assay_lower_as_moment(assay_sql *sql, const assay_expr *call)
+{
+    const assay_expr *arg = call->args.items;
+    bool is_date = call->type.kind == ASSAY_DATE;
+    if (arg->type.kind != ASSAY_STRING) {
+        assay_term *wall = assay_wall_of(sql, assay_lower(sql, arg), arg->type.kind);
+        return is_date ? assay_term_cast(sql, wall, call->type) : wall;
+    }
+    assay_term *text = assay_text_to_read(sql, call);
+    return assay_check_loss(
+        sql, (is_date ? read_date : assay_read_timestamp)(sql, text), call->type, text, text,
+        is_date ? "is not an ISO 8601 date" : "is not an ISO 8601 timestamp without an offset",
+        true);
 }

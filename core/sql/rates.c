@@ -20,33 +20,8 @@
     "least(greatest(CAST(" time " AS DATE), (SELECT early FROM " SPAN \
     ")), (SELECT late FROM " SPAN "))"
 
-/* A float has no exact product, so a rate that is one is read as this. */
+/* A rate that is a float, or text, is read as this. */
 static const assay_type float_rate = {ASSAY_DECIMAL, 28, 16};
-
-/* How many underscores set our names apart from this one. */
-static size_t mark_length_for(const assay_sql *sql, assay_str name)
-{
-    assay_str rest = assay_name_fold(sql->arena, name);
-    size_t length = 1;
-    while (assay_str_take(&rest, '_'))
-        length++;
-    bool is_alike = assay_str_starts_with(rest, ASSAY_STR("rate ")) ||
-                    assay_str_starts_with(rest, ASSAY_STR("exchange rates")) ||
-                    (assay_str_take(&rest, 'r') && assay_str_take_digits(&rest).len && !rest.len);
-    return is_alike ? length : 0;
-}
-
-static const char *choose_mark(const assay_sql *sql)
-{
-    size_t length = mark_length_for(sql, sql->target->source.name);
-    length = ASSAY_MAX(length, mark_length_for(sql, sql->target->rates.name));
-    for (const assay_plan_node *node = sql->output->node; node; node = node->input)
-        ASSAY_EACH (column, node->columns)
-            length = ASSAY_MAX(
-                length, mark_length_for(sql, column->source ? column->source->name : column->name));
-    char *mark = ASSAY_NEW_ARRAY(sql->arena, char, length + 1);
-    return memset(mark, '_', length);
-}
 
 /* Also puts the number of the latest lookup for each #. */
 static const char *marked(const assay_sql *sql, const char *text)
@@ -57,9 +32,9 @@ static const char *marked(const assay_sql *sql, const char *text)
         assay_buf_add(&out, (assay_str){text, length});
         text += length;
         if (*text == '@')
-            assay_buf_add_text(&out, sql->rate_mark);
+            assay_buf_add_text(&out, sql->query->mark);
         else if (*text == '#')
-            assay_buf_add_number(&out, sql->lookup_count);
+            assay_buf_add_number(&out, sql->query->lookup_count);
         else
             return assay_buf_str(&out).ptr;
     }
@@ -90,7 +65,9 @@ static void write_role(assay_sql *sql, assay_buf *out, const char *before, assay
     const assay_column *column = column_for(sql, role);
     assay_kind kind = column->type.kind;
     assay_term *term = assay_lower_scanned(sql, column, column->type);
-    if (role == ASSAY_RATE_VALUE)
+    if (role == ASSAY_RATE_VALUE && kind == ASSAY_STRING)
+        term = assay_term_cast(sql, term, float_rate);
+    else if (role == ASSAY_RATE_VALUE)
         term = assay_kinds_have(ASSAY_FLOATS, kind)
                    ? assay_float_to_decimal(sql, term, kind, float_rate)
                    : assay_widen(sql, term, column->type, rate_type(sql));
@@ -154,8 +131,8 @@ void assay_rates_write(assay_sql *sql, assay_buf *out)
         out,
         marked(sql,
                "\n  ) AS rates\n  WHERE \"@rate since\" < \"@rate until\" AND \"@rate to\" IN ("));
-    ASSAY_EACH (code, sql->rate_targets)
-        assay_buf_printf(out, "%s%s", code == sql->rate_targets.items ? "" : ", ", *code);
+    ASSAY_EACH (code, sql->query->rate_targets)
+        assay_buf_printf(out, "%s%s", code == sql->query->rate_targets.items ? "" : ", ", *code);
     assay_buf_add_text(
         out, marked(sql, ")\n  WINDOW pair AS (PARTITION BY \"@rate from\", \"@rate to\" ORDER BY "
                          "\"@rate since\", \"@rate until\")\n),\n"));
@@ -170,8 +147,7 @@ void assay_rates_write(assay_sql *sql, assay_buf *out)
 static assay_term *look_up(assay_sql *sql, assay_term *amount, assay_term *from, assay_term *to,
                            assay_term *anchor)
 {
-    if (sql->lookup_count++ == 0)
-        sql->rate_mark = choose_mark(sql);
+    sql->query->lookup_count++;
     assay_term *day = ASSAY_TERM(sql, marked(sql, IN_SPAN("$1")), anchor);
     assay_term *raise = assay_term_raise(
         sql, rate_type(sql), "the table of rates has intervals that overlap for ", from);
@@ -201,8 +177,8 @@ assay_term *assay_lower_convert(assay_sql *sql, const assay_expr *call)
     const assay_expr *args = call->args.items;
     assay_term *amount = assay_lower_as(sql, args, call->type), *from = assay_lower(sql, args + 1);
     assay_term *to = assay_lower(sql, args + 2), *anchor = assay_lower(sql, args + 3);
-    if (!assay_map_put(sql->arena, &sql->rate_target_set, args[2].token->text, to))
-        ASSAY_PUSH(sql->arena, sql->rate_targets, to->text);
+    if (!assay_map_put(sql->arena, &sql->query->rate_target_set, args[2].token->text, to))
+        ASSAY_PUSH(sql->arena, sql->query->rate_targets, to->text);
     check_digits(sql, call->type, rate_type(sql));
 
     assay_term *rate = look_up(

@@ -129,6 +129,26 @@ const char *assay_sql_type(assay_arena *arena, assay_dialect dialect, assay_type
     return assay_buf_str(&out).ptr;
 }
 
+assay_str assay_name_claim(assay_arena *arena, assay_map *taken, assay_str wanted)
+{
+    enum {
+        MAX_BYTES = 50 /* Leaves room for a number within PostgreSQL's 63. */
+    };
+    if (wanted.len == 0 || wanted.len > MAX_BYTES || memchr(wanted.ptr, '\0', wanted.len))
+        wanted = wanted.len ? ASSAY_STR("value") : ASSAY_STR("condition");
+    assay_str name = wanted, key = assay_name_fold(arena, name);
+    for (size_t *count = assay_map_get(taken, key); assay_map_get(taken, key);) {
+        assay_buf numbered = {.arena = arena};
+        assay_buf_add(&numbered, wanted);
+        assay_buf_add_char(&numbered, '_');
+        assay_buf_add_number(&numbered, ++*count + 1);
+        name = assay_buf_str(&numbered);
+        key = assay_name_fold(arena, name);
+    }
+    assay_map_put(arena, taken, key, ASSAY_NEW(arena, size_t));
+    return name;
+}
+
 assay_str assay_name_fold(assay_arena *arena, assay_str name)
 {
     size_t plain = 0;

@@ -1,158 +1,20 @@
-/* Lowers a plan node by node, and writes its query or a probe of it. */
-#include "core/sql/lower.h"
+/* Lowers an output, checks it against the engine's limits, and writes its query or a probe. */
+#include "core/sql/part.h"
 
 #include "core/base/utf8.h"
-
-#include <strings.h>
 
 enum {
     POSTGRES_NAME_BYTES = 63,
     POSTGRES_COLUMNS = 1664,
-    TRINO_PUSHED_FILTERS = 6,
-    TRINO_STAGES = 100,    /* At about 120 its stack overflows. */
-    MAX_NAMED_STEPS = 100, /* Past so many, a column that is used once is written where it is. */
+    TRINO_STAGES = 100, /* At about 120 its stack overflows. */
 };
 
-/* Whether some engine's name for a type means just what the logical type does. */
-static bool is_plain(const char *native, assay_kind kind)
-{
-    static const struct {
-        assay_kind kind;
-        const char *name; /* Or its start, if it ends in a parenthesis. */
-    } plain[] = {
-        {ASSAY_INT16, "smallint"},
-        {ASSAY_INT32, "integer"},
-        {ASSAY_INT64, "bigint"},
-        {ASSAY_DECIMAL, "numeric"},
-        {ASSAY_DECIMAL, "numeric("},
-        {ASSAY_DECIMAL, "decimal("},
-        {ASSAY_STRING, "text"},
-        {ASSAY_STRING, "varchar"},
-        {ASSAY_STRING, "character varying"},
-        {ASSAY_STRING, "character varying("},
-        {ASSAY_TIME, "time"},
-        {ASSAY_TIME, "time(6)"},
-        {ASSAY_TIME, "time without time zone"},
-        {ASSAY_TIMESTAMP, "timestamp"},
-        {ASSAY_TIMESTAMP, "timestamp(6)"},
-        {ASSAY_TIMESTAMP, "timestamp without time zone"},
-        {ASSAY_TIMESTAMPTZ, "timestamp with time zone"},
-        {ASSAY_TIMESTAMPTZ, "timestamp(6) with time zone"},
-        {ASSAY_JSON, "json"},
-        {ASSAY_JSON, "jsonb"},
-        {ASSAY_BYTES, "blob"},
-        {ASSAY_BYTES, "bytea"},
-        {ASSAY_BYTES, "varbinary"},
-    };
-    bool has_variants = false;
-    for (size_t i = 0; native && i < ASSAY_COUNT_OF(plain); i++) {
-        if (plain[i].kind != kind)
-            continue;
-        size_t length = strlen(plain[i].name);
-        if (strncasecmp(native, plain[i].name, length + (plain[i].name[length - 1] != '(')) == 0)
-            return true;
-        has_variants = true;
-    }
-    return !has_variants;
-}
-
-assay_term *assay_lower_scanned(assay_sql *sql, const assay_column *column, assay_type type)
-{
-    sql->name = column->name;
-    assay_term *term = assay_term_new(sql, assay_sql_name(sql->arena, column->name), NULL, 0);
-    term->kind = ASSAY_TERM_SCANNED;
-    term->is_constant = false;
-    /* PostgreSQL's json is carried as it is, but meets other values as jsonb. */
-    term->is_loose = sql->dialect == ASSAY_POSTGRES && column->native_type &&
-                     strcmp(column->native_type, "json") == 0;
-    bool is_cast = column->is_domain || !is_plain(column->native_type, type.kind);
-    if (!is_cast || type.kind == ASSAY_ARRAY ||
-        (assay_type_is_unbounded(type) && sql->dialect != ASSAY_POSTGRES))
-        return term;
-    term = assay_term_cast(sql, term, type);
-    term->kind = ASSAY_TERM_COLUMN;
-    return term;
-}
-
-static assay_term *as_column(assay_term *term)
-{
-    if (term->kind == ASSAY_TERM_COMPOUND || term->kind == ASSAY_TERM_SHORT)
-        term->kind = ASSAY_TERM_COLUMN;
-    return term;
-}
-
-static void lower_project(assay_sql *sql, const assay_plan_node *node)
-{
-    const assay_expr *written = NULL; /* A node's columns often share a condition. */
-    assay_term *condition = NULL;
-    ASSAY_EACH (column, node->columns) {
-        sql->allows_null = column->allows_null;
-        if (column->condition != written) {
-            written = column->condition;
-            sql->name = ASSAY_STR("");
-            condition = written ? assay_lower(sql, written) : NULL;
-        }
-        sql->name = column->name;
-        assay_term *old =
-            column->otherwise ? sql->columns[column->otherwise->id - sql->first_id] : NULL;
-        assay_term *term = condition
-                               ? assay_lower_where(sql, condition, column->value, column->type, old)
-                               : assay_lower(sql, column->value);
-        assay_term *exact = assay_widen(sql, term, column->type, column->type);
-        sql->columns[column->id - sql->first_id] = as_column(exact);
-    }
-}
-
-/* Engines merge filters and reorder them, so one that can fail repeats the earlier ones' test.
- * Trino takes exponential time to push many filters down through steps. It leaves one alone that
- * uses a column twice. */
-static assay_term *lower_filter(assay_sql *sql, const assay_plan_node *node, assay_term *kept,
-                                size_t number)
-{
-    sql->name = ASSAY_STR("");
-    sql->allows_null = false;
-    assay_term *own = assay_lower(sql, node->condition);
-    bool is_held = sql->dialect == ASSAY_TRINO && number > TRINO_PUSHED_FILTERS &&
-                   (own->is_tainted || node->input->kind == ASSAY_PLAN_PROJECT);
-    bool is_ordered = kept && (own->is_tainted || is_held);
-    const char *ordered = is_held ? "CASE WHEN $1 THEN $2 ELSE $1 END" : "CASE WHEN $1 THEN $2 END";
-    assay_term *test = is_ordered ? ASSAY_TERM(sql, ordered, kept, own) : own;
-    kept = kept && !is_ordered ? ASSAY_TERM(sql, "($1 AND $2)", kept, own) : test;
-    sql->filter = ASSAY_TERM(sql, "$1", test);
-    sql->filter->kind = ASSAY_TERM_FILTER;
-    return kept;
-}
-
-static void lower_nodes(assay_sql *sql)
-{
-    ASSAY_VEC(const assay_plan_node *) nodes = {0};
-    const assay_plan_node *scan = sql->output->node;
-    size_t column_count = 0, filter_count = 0;
-    for (; scan->input; scan = scan->input) {
-        ASSAY_PUSH(sql->arena, nodes, scan);
-        column_count += scan->columns.count;
-    }
-    sql->is_long = nodes.count > MAX_NAMED_STEPS;
-    sql->first_id = scan->first_id;
-    sql->columns = ASSAY_NEW_ARRAY(sql->arena, assay_term *, scan->columns.count + column_count);
-    ASSAY_EACH (column, scan->columns)
-        sql->columns[column->id - sql->first_id] =
-            assay_lower_scanned(sql, column->source, column->type);
-
-    for (assay_term *kept = NULL; nodes.count;) {
-        const assay_plan_node *node = nodes.items[--nodes.count];
-        if (node->kind == ASSAY_PLAN_FILTER)
-            kept = lower_filter(sql, node, kept, ++filter_count);
-        else
-            lower_project(sql, node);
-    }
-}
-
 /* Reports at the expression that made a column, or else at the whole. */
-static void check_name(assay_sql *sql, const assay_plan_column *column, assay_map *seen)
+static void check_name(assay_sql *sql, const assay_output *output, const assay_plan_column *column,
+                       assay_map *seen)
 {
     assay_arena *arena = sql->arena;
-    assay_expr whole = {.path = sql->output->path, .span = sql->output->span};
+    assay_expr whole = {.path = output->path, .span = output->span};
     assay_str name = column->name;
     const assay_plan_column *twin =
         sql->dialect == ASSAY_POSTGRES
@@ -171,9 +33,8 @@ static void check_name(assay_sql *sql, const assay_plan_column *column, assay_ma
     sql->expr = NULL;
 }
 
-static void check_names(assay_sql *sql)
+static void check_names(assay_sql *sql, const assay_output *output)
 {
-    const assay_output *output = sql->output;
     const assay_plan_node *scan = output->node;
     size_t count = output->columns.count, issues_before = sql->diag->issues.count;
     assay_map seen = {0};
@@ -182,10 +43,12 @@ static void check_names(assay_sql *sql)
                         "%s cannot give %zu columns", assay_dialect_titles[sql->dialect], count);
     assay_map_reserve(sql->arena, &seen, sql->dialect == ASSAY_POSTGRES ? 0 : count);
     ASSAY_EACH (column, output->columns)
-        check_name(sql, *column, &seen);
+        check_name(sql, output, *column, &seen);
 
     while (scan->input)
         scan = scan->input;
+    if (scan->kind != ASSAY_PLAN_SCAN)
+        return;
     bool has_capitals = false;
     ASSAY_EACH (column, scan->columns)
         has_capitals |=
@@ -195,17 +58,15 @@ static void check_names(assay_sql *sql)
          has_capitals && i < scan->columns.count && sql->diag->issues.count == issues_before; i++) {
         assay_plan_column *as_read = ASSAY_NEW(sql->arena, assay_plan_column);
         as_read->name = scan->columns.items[i].source->name;
-        check_name(sql, as_read, &seen);
+        check_name(sql, output, as_read, &seen);
     }
 }
 
-static void check_length(assay_sql *sql)
+static void check_length(assay_sql *sql, const assay_output *output)
 {
-    const assay_output *output = sql->output;
     if (sql->dialect != ASSAY_TRINO || sql->terms.count <= TRINO_STAGES)
         return;
-    uint32_t count =
-        assay_layout_count_stages(sql, sql->results, output->columns.count, sql->last_filter);
+    uint32_t count = assay_layout_arrange(sql);
     if (count > TRINO_STAGES)
         assay_report_at(sql->diag, ASSAY_UNSUPPORTED_BY_TARGET, output->path, output->span,
                         "Trino cannot plan %u stages that each need the one before", count)
@@ -213,54 +74,102 @@ static void check_length(assay_sql *sql)
                                  TRINO_STAGES);
 }
 
+/* How many underscores set the names that a query brings in apart from this one. */
+static size_t mark_length_for(assay_arena *arena, assay_str name)
+{
+    static const char *const ours[] = {"stage_", "part_", "rate ", "exchange rates"};
+    assay_str rest = assay_name_fold(arena, name);
+    size_t length = 1;
+    while (assay_str_take(&rest, '_'))
+        length++;
+    for (size_t i = 0; i < ASSAY_COUNT_OF(ours); i++)
+        if (assay_str_starts_with(rest, assay_str_of(ours[i])))
+            return length;
+    return assay_str_take(&rest, 'r') && assay_str_take_digits(&rest).len && !rest.len ? length : 0;
+}
+
+/* A CTE must not hide a table, nor a joined rate a column. */
+static size_t mark_length(const assay_sql *sql)
+{
+    size_t length = mark_length_for(sql->arena, sql->target->rates.name);
+    ASSAY_EACH (name, sql->query->tables)
+        length = ASSAY_MAX(length, mark_length_for(sql->arena, *name));
+    for (size_t i = 0; sql->query->lookup_count && i < sql->query->parts.count; i++)
+        ASSAY_EACH (term, sql->query->parts.items[i]->terms)
+            if ((*term)->kind == ASSAY_TERM_SCANNED || (*term)->kind == ASSAY_TERM_COLUMN)
+                length = ASSAY_MAX(length, mark_length_for(sql->arena, (*term)->name));
+    return length;
+}
+
+static assay_sql *lower_output(assay_diag *diag, const assay_sql_target *target,
+                               const assay_output *output, size_t underscores)
+{
+    assay_arena *arena = diag->arena;
+    assay_sql like = {arena, diag, target, target->dialect, .query = ASSAY_NEW(arena, assay_query)};
+    like.query->mark = memset(ASSAY_NEW_ARRAY(arena, char, underscores + 1), '_', underscores);
+    assay_sql *sql = assay_part_lower(&like, output->node, output->columns);
+    ASSAY_EACH (column, output->columns) {
+        assay_term *term = assay_lower_column(sql, *column);
+        sql->column = (*column)->name;
+        assay_part_give(sql, target->as_text ? assay_show(sql, term, (*column)->type) : term,
+                        (*column)->name);
+    }
+    ASSAY_PUSH(arena, sql->query->parts, sql);
+    return sql;
+}
+
 assay_sql *assay_sql_lower(assay_diag *diag, const assay_sql_target *target,
                            const assay_output *output)
 {
-    assay_sql *sql = ASSAY_NEW(diag->arena, assay_sql);
     size_t issues_before = diag->issues.count;
-    *sql = (assay_sql){diag->arena, diag, target, target->dialect, .output = output};
-    lower_nodes(sql);
-    check_names(sql);
-    sql->results = ASSAY_NEW_ARRAY(sql->arena, assay_term *, output->columns.count);
-    for (size_t i = 0; i < output->columns.count; i++) {
-        const assay_plan_column *column = output->columns.items[i];
-        assay_term *term = sql->columns[column->id - sql->first_id];
-        sql->name = column->name;
-        sql->results[i] = target->as_text ? assay_show(sql, term, column->type) : term;
-    }
-    sql->last_filter = sql->filter;
-    check_length(sql);
-    return diag->issues.count == issues_before ? sql : NULL;
+    assay_sql *sql = lower_output(diag, target, output, 0);
+    check_names(sql, output);
+    check_length(sql, output);
+    if (diag->issues.count > issues_before)
+        return NULL;
+    size_t underscores = mark_length(sql); /* Only now are all the names known. */
+    return underscores ? lower_output(diag, target, output, underscores) : sql;
+}
+
+/* The parts before `last`, and then another SELECT of that one. */
+static const char *write_query(assay_sql *last, const assay_select *select)
+{
+    assay_buf out = {.arena = last->arena};
+    assay_buf_add_text(&out, "WITH ");
+    if (last->query->lookup_count)
+        assay_rates_write(last, &out);
+    for (assay_sql **part = last->query->parts.items; *part != last; part++)
+        assay_layout_write(*part, &(*part)->select, (*part)->name, &out);
+    assay_layout_write(last, select, NULL, &out);
+    return assay_buf_str(&out).ptr;
 }
 
 const char *assay_sql_text(assay_sql *sql)
 {
-    size_t count = sql->output->columns.count;
-    assay_str *names = ASSAY_NEW_ARRAY(sql->arena, assay_str, count);
-    for (size_t i = 0; i < count; i++)
-        names[i] = sql->output->columns.items[i]->name;
-    return assay_layout_write(sql, sql->results, names, count, sql->last_filter);
+    return write_query(sql, &sql->select);
 }
 
 /* What the query does not use cannot have made it fail. */
-static void drop_unused_sites(assay_sql *sql)
+static void drop_unused_sites(assay_query *query)
 {
     size_t count = 0;
-    assay_sql_text(sql);
-    ASSAY_EACH (site, sql->sites)
+    ASSAY_EACH (part, query->parts)
+        assay_layout_arrange(*part);
+    ASSAY_EACH (site, query->sites)
         if (site->term->at.uses)
-            sql->sites.items[count++] = *site;
-    sql->sites.count = count;
+            query->sites.items[count++] = *site;
+    query->sites.count = count;
 }
 
 bool assay_sql_next_probe(assay_sql *sql, size_t *cursor, assay_sql_probe *out)
 {
     if (*cursor == 0)
-        drop_unused_sites(sql);
-    if (*cursor == sql->sites.count)
+        drop_unused_sites(sql->query);
+    if (*cursor == sql->query->sites.count)
         return false;
-    assay_site site = sql->sites.items[(*cursor)++];
-    sql->name = ASSAY_STR("found");
+    assay_site site = sql->query->sites.items[(*cursor)++];
+    sql = site.part;
+    sql->column = ASSAY_STR("found");
     sql->filter = site.term->filter;
     sql->guard = site.term->guard;
     assay_term *found = site.loss
@@ -270,7 +179,8 @@ bool assay_sql_next_probe(assay_sql *sql, size_t *cursor, assay_sql_probe *out)
     sql->guard = NULL;
     if (guard)
         found = ASSAY_TERM(sql, "CASE WHEN $1 THEN $2 END", guard, found);
-    const char *rows = assay_layout_write(sql, &found, &ASSAY_STR("found"), 1, sql->filter);
+    const char *rows = write_query(
+        sql, &(assay_select){{&found, 1, 1}, {&ASSAY_STR("found"), 1, 1}, sql->filter, NULL});
     *out = (assay_sql_probe){
         site.expr, site.column,
         assay_format(sql->arena, "SELECT count(\"found\"), min(\"found\"%s) FROM (\n%s\n) AS probe",

@@ -59,6 +59,10 @@ const char *assay_sql_name(assay_arena *arena, assay_str name);
 const char *assay_sql_string(assay_arena *arena, assay_dialect dialect, assay_str text);
 const char *assay_sql_table_name(assay_arena *arena, const assay_table *table);
 
+/* A name like the wanted one that any engine takes, and that is not yet among the `taken` in any
+ * letter case. */
+assay_str assay_name_claim(assay_arena *arena, assay_map *taken, assay_str wanted);
+
 /* A type that holds the values of a logical one. Not for an array. */
 const char *assay_sql_type(assay_arena *arena, assay_dialect dialect, assay_type type);
 

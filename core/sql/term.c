@@ -12,7 +12,7 @@ assay_term *assay_term_new(assay_sql *sql, const char *text, assay_term *const *
     *term = (assay_term){.text = text,
                          .args = (assay_term **)(term + 1),
                          .arg_count = count,
-                         .name = sql->name,
+                         .name = sql->column,
                          .is_constant = true,
                          .guard = sql->guard,
                          .filter = sql->filter};
@@ -125,7 +125,8 @@ assay_term *assay_term_fallible(assay_sql *sql, assay_term *term, assay_type typ
 {
     term->kind = ASSAY_TERM_COMPOUND;
     term->can_fail = term->is_tainted = true;
-    ASSAY_PUSH(sql->arena, sql->sites, (assay_site){sql->expr, sql->name, term, .type = type});
+    ASSAY_PUSH(sql->arena, sql->query->sites,
+               (assay_site){sql, sql->expr, sql->column, term, .type = type});
     return term;
 }
 

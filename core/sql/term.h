@@ -46,6 +46,7 @@ typedef struct assay_term {
 
 /* An expression that can make a run fail. */
 typedef struct {
+    assay_sql *part;
     const assay_expr *expr;
     assay_str column;
     assay_term *term;
@@ -54,31 +55,51 @@ typedef struct {
     assay_term *lost, *example; /* With a loss: whether a row has one, and its value as text. */
 } assay_site;
 
-struct assay_sql {
-    assay_arena *arena;
-    assay_diag *diag;
-    const assay_sql_target *target;
-    assay_dialect dialect;
-    const assay_output *output;
+/* What a SELECT gives: these terms under these names, in the rows that `filter` leaves. */
+typedef struct {
+    ASSAY_VEC(assay_term *) terms;
+    ASSAY_VEC(assay_str) names;
+    assay_term *filter;
+    assay_term *tail; /* The clauses after WHERE. May be NULL. */
+} assay_select;
 
-    ASSAY_VEC(assay_term *) terms; /* Each after those that it uses. */
-    ASSAY_VEC(assay_site) sites;
-    assay_term **columns; /* By id, from that of the scan's first. */
-    uint32_t first_id;
-    assay_term **results, *last_filter;
-    bool is_long; /* It has more steps than an engine would take stages. */
+/* What the parts of one query share. */
+typedef struct {
+    ASSAY_VEC(assay_sql *) parts; /* Each after those that it reads. */
+    assay_map views;              /* The part for each table that the query works out itself. */
+    ASSAY_VEC(assay_str) tables;  /* The names of those that it reads. */
+    const char *mark;             /* Starts the names that it brings in, to set them apart. */
 
     /* For conversions. */
     ASSAY_VEC(const char *) rate_targets;
     assay_map rate_target_set;
     size_t lookup_count;
-    const char *rate_mark; /* Starts the names that they bring in, to tell those from the user's. */
+
+    ASSAY_VEC(assay_site) sites;
+} assay_query;
+
+/* One part of a query: projects and filters, from a scan or from other parts. The last part stands
+ * for the whole. */
+struct assay_sql {
+    assay_arena *arena;
+    assay_diag *diag;
+    const assay_sql_target *target;
+    assay_dialect dialect;
+    assay_query *query;
+
+    const char *name; /* Of its CTE. NULL for the last. */
+    const char *from;
+    assay_select select;
+    ASSAY_VEC(assay_term *) terms; /* Each after those that it uses. */
+    assay_map columns;             /* The term of each, by its id. */
+    bool is_long;                  /* It has more steps than an engine would take stages. */
 
     /* Where lowering has got to. */
     const assay_expr *expr;
-    assay_str name;
-    bool allows_null;
+    assay_str column;
+    bool allows_null, is_lenient;
     assay_term *guard, *filter;
+    assay_term *window;          /* The OVER clause of aggregates, or NULL. */
     const assay_expr *arguments; /* Of the catalog's function whose body it is in, */
     assay_term **values;         /* and their terms. */
 };
@@ -137,12 +158,13 @@ assay_term *assay_term_fallible(assay_sql *sql, assay_term *term, assay_type typ
 /* Reports that the dialect cannot do the expression in hand. */
 assay_issue *assay_sql_refuse(assay_sql *sql, const char *format, ...) ASSAY_PRINTF(2, 3);
 
-/* The query that gives these terms under these names, in the rows that `filter` leaves. */
-const char *assay_layout_write(assay_sql *sql, assay_term *const *results, const assay_str *names,
-                               size_t count, assay_term *filter);
+/* Appends a part's stages as CTEs, each followed by a comma, and then the SELECT: as one more CTE
+ * if it has a `name`, and otherwise to end the query. */
+void assay_layout_write(assay_sql *sql, const assay_select *select, const char *name,
+                        assay_buf *out);
 
-uint32_t assay_layout_count_stages(assay_sql *sql, assay_term *const *results, size_t count,
-                                   assay_term *filter);
+/* Arranges the part's own SELECT, and returns the number of its stages. */
+uint32_t assay_layout_arrange(assay_sql *sql);
 
 /* Appends a term, as it stands once the layout has named its parts. */
 void assay_term_write(assay_buf *out, const assay_term *term);

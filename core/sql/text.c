@@ -256,3 +256,17 @@ assay_term *assay_lower_enum_map(assay_sql *sql, const assay_expr *call)
     assay_buf_add_text(&text, " ELSE $1 END");
     return assay_term_new(sql, assay_buf_str(&text).ptr, args, count);
 }
+
+assay_term *assay_lower_list(assay_sql *sql, const assay_expr *call)
+{
+    size_t count = call->args.count;
+    if (count == 1 && assay_expr_is_null(call->args.items))
+        return assay_term_raw(sql, ASSAY_BY(sql, "CAST([] AS VARCHAR[])", "CAST(ARRAY[] AS TEXT[])",
+                                            "CAST(ARRAY[] AS ARRAY(VARCHAR))"));
+    assay_term **items = ASSAY_NEW_ARRAY(sql->arena, assay_term *, count);
+    for (size_t i = 0; i < count; i++)
+        items[i] = assay_lower_as(sql, &call->args.items[i], string);
+    return assay_term_list(
+        sql, ASSAY_BY(sql, "[x FOR x IN [", "array_remove(ARRAY[", "filter(ARRAY["), ", ",
+        ASSAY_BY(sql, "] IF x IS NOT NULL]", "], NULL)", "], x -> x IS NOT NULL)"), items, count);
+}

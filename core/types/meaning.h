@@ -2,7 +2,7 @@
 #ifndef ASSAY_MEANING_H
 #define ASSAY_MEANING_H
 
-#include "core/base/str.h"
+#include "core/base/arena.h"
 
 typedef struct assay_plan_column assay_plan_column;
 
@@ -39,6 +39,11 @@ typedef struct {
 } assay_meaning;
 
 extern const assay_meaning assay_undeclared, assay_literal_meaning, assay_faulty_meaning;
+
+static inline const assay_meaning *assay_meaning_keep(assay_arena *arena, assay_meaning meaning)
+{
+    return memcpy(assay_alloc(arena, sizeof meaning), &meaning, sizeof meaning);
+}
 
 /* As declarations spell them. The first of each is empty. */
 extern const char *const assay_unit_names[ASSAY_UNIT_COUNT];

@@ -27,6 +27,22 @@ typedef struct {
     const char *engine;
 } assay_schema;
 
+/* Borrows the columns. */
+static inline const assay_schema *assay_schema_of(assay_arena *arena, const assay_column *columns,
+                                                  size_t count)
+{
+    assay_schema *schema = ASSAY_NEW(arena, assay_schema);
+    schema->items = columns;
+    schema->count = count;
+    return schema;
+}
+
+/* A column that no source has described. SQL reads it as text, whatever it is. */
+static inline assay_column assay_column_unseen(assay_str name)
+{
+    return (assay_column){name, {.kind = ASSAY_STRING}, "unknown", .is_nullable = true};
+}
+
 /* Where rows are. */
 typedef struct {
     assay_str name;

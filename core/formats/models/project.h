@@ -59,10 +59,11 @@ typedef enum {
 typedef struct {
     assay_artifact_kind kind;
     const char *layer; /* "silver" or "gold". */
-    assay_str name; /* Of letters, digits and underscores. No two of a kind and layer share one. */
+    assay_str name; /* Of letters, digits and underscores. No two audits share one, nor two tables
+                       of a layer. */
+    const void *owner; /* Its entity, mart or check, whose artifacts are consecutive. */
     assay_output output;
     assay_table table; /* Where the others read a table. A run may set its `sql`. */
-    bool is_needed;    /* By what was last planned. */
 
     bool is_blocking;    /* Of an audit. */
     const char *offence; /* What its rows do: "repeat a key". */
@@ -132,8 +133,8 @@ enum {
     ASSAY_MAX_METRIC_ROWS = 50000 /* A greater limit is lowered to this. */
 };
 
-/* In place of assay_project_plan. Gives the query, which reads only `*mart`, and marks what that is
- * built from as needed, with its audits. NULL after reporting why not; a fault of the request is at
+/* In place of assay_project_plan. Gives the query, which reads only `*mart`, and plans only what
+ * that is built from, with its audits. NULL after reporting why not; a fault of the request is at
  * a path that starts with "query". */
 const assay_output *assay_project_plan_query(assay_project *project,
                                              const assay_metric_query *query,

@@ -48,7 +48,11 @@ typedef struct {
     ASSAY_VEC(assay_steps_resource) resources;
 } assay_steps;
 
-assay_functions assay_steps_functions(int version);
+static inline assay_functions assay_steps_functions(int version)
+{
+    return version == 1 ? assay_functions_before(ASSAY_OP_SPLIT_PART, ASSAY_STRICT)
+                        : assay_functions_before(ASSAY_OP_MOD, ASSAY_WIDENING);
+}
 
 /* Those, and from version 2 the catalog's. Here and below, `catalog` may be NULL. */
 assay_functions assay_steps_all_functions(assay_arena *arena, int version,

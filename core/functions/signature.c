@@ -1,15 +1,11 @@
-/* The functions of step definitions. Clients rely on their order, and on the order of kinds. */
-#include "core/formats/steps/steps.h"
+/* The signatures of the operations. Clients rely on their order, and on the order of kinds. */
+#include "core/functions/function.h"
 
 #define INTEGERS ASSAY_INT16, ASSAY_INT32, ASSAY_INT64
 #define FLOATS ASSAY_FLOAT32, ASSAY_FLOAT64
 
 #define DATES ASSAY_DATE, ASSAY_TIMESTAMP, ASSAY_TIMESTAMPTZ
 #define TIMES ASSAY_DATE, ASSAY_TIME, ASSAY_TIMESTAMP, ASSAY_TIMESTAMPTZ
-
-enum {
-    VERSION_1_COUNT = 37 /* The rows that come first. */
-};
 
 /* clang-format off */
 static const assay_domain
@@ -21,12 +17,16 @@ static const assay_domain
     decimal   = {"a decimal", .kinds = {ASSAY_DECIMAL}},
     wall      = {"a timestamp", .kinds = {ASSAY_TIMESTAMP}},
     dates     = {"a date or a timestamp", .kinds = {DATES}},
+    exact     = {"an integer or a decimal", .kinds = {INTEGERS, ASSAY_DECIMAL}},
+    moments   = {"a string, a date or a timestamp", .kinds = {ASSAY_STRING, DATES}},
     documents = {"json or a string", .kinds = {ASSAY_STRING, ASSAY_JSON}},
     hashable  = {"a string, a uuid or an integer", .kinds = {ASSAY_STRING, ASSAY_UUID, INTEGERS}},
     truthy    = {"a string, an integer or a bool", .kinds = {ASSAY_STRING, INTEGERS, ASSAY_BOOL}},
     numeric   = {"a string or a number", .kinds = {ASSAY_STRING, INTEGERS, FLOATS, ASSAY_DECIMAL}},
     integral  = {"a string, an integer, a decimal or a bool",
                  .kinds = {ASSAY_STRING, INTEGERS, ASSAY_DECIMAL, ASSAY_BOOL}},
+    sortable  = {"a number, a date, a time, a string or a bool",
+                 .kinds = {INTEGERS, FLOATS, ASSAY_DECIMAL, TIMES, ASSAY_STRING, ASSAY_BOOL}},
 
     floats_1  = {"a float", .kinds = {FLOATS}},
     numbers_1 = {"an integer or a float", .kinds = {INTEGERS, FLOATS}},
@@ -225,11 +225,44 @@ static const assay_function functions[] = {
      .params = {ONE("start", "Start", dates, VALUE), ONE("end", "End", dates, VALUE), PERIOD},
      .returns = ASSAY_INT64, .same_type = true,
      .example = "{date_diff: [{col: placed_at}, \"2030-01-01\", day]}"},
+
+    /* Steps have none of the rest. */
+    {FUNCTION("mod", "Remainder", MOD), OPERANDS(exact)},
+    {FUNCTION("normalize", "Normalize", NORMALIZE), .params = {VALUE(string)},
+     .returns = ASSAY_STRING},
+    {FUNCTION("sum", "Sum", SUM), .params = {VALUE(exact)}},
+    {FUNCTION("min", "Least", MIN), .params = {VALUE(sortable)}},
+    {FUNCTION("max", "Greatest", MAX), .params = {VALUE(sortable)}},
+    {FUNCTION("count", "Count", COUNT_VALUES), .params = {VALUE(any)}, .returns = ASSAY_INT64},
+    {FUNCTION("count_distinct", "Count distinct", COUNT_DISTINCT), .params = {VALUE(any)},
+     .returns = ASSAY_INT64},
+
+    /* And these have no spelling of their own. */
+    {FUNCTION("row_number", "Row number", ROW_NUMBER), .params = {VALUE(any)},
+     .returns = ASSAY_INT64},
+    {FUNCTION("cast", "As timestamp", AS_TIMESTAMP), .params = {VALUE(moments)},
+     .returns = ASSAY_TIMESTAMP},
+    {FUNCTION("cast", "As date", AS_DATE), .params = {VALUE(moments)}, .returns = ASSAY_DATE},
+    {FUNCTION("cast", "As JSON", AS_JSON), .params = {VALUE(any)}, .returns = ASSAY_JSON},
+    {FUNCTION("is_json", "Is JSON", IS_JSON), .params = {VALUE(string)}, .returns = ASSAY_BOOL},
+    {FUNCTION("json_text", "Read JSON as text", JSON_TEXT),
+     .params = {VALUE(documents), TEXT("path", "Path")}, .returns = ASSAY_STRING},
+    {FUNCTION("json_object", "JSON object", JSON_OBJECT),
+     .params = {{"part", "Part", &any, ASSAY_ARG_VALUE, ASSAY_VARIADIC}}, .returns = ASSAY_JSON},
+    {FUNCTION("list", "List", LIST),
+     .params = {{"item", "Item", &string, ASSAY_ARG_VALUE, ASSAY_VARIADIC}}, .returns = ASSAY_ARRAY},
 };
 /* clang-format on */
 
-assay_functions assay_steps_functions(int version)
+const assay_function *assay_function_of(assay_op op)
 {
-    return version == 1 ? (assay_functions){functions, VERSION_1_COUNT, ASSAY_STRICT}
-                        : (assay_functions){functions, ASSAY_COUNT_OF(functions), ASSAY_WIDENING};
+    const assay_function *function = &functions[op]; /* The rows are in the order of operations. */
+    while (function->op != op)
+        function++;
+    return function;
+}
+
+assay_functions assay_functions_before(assay_op op, assay_rules rules)
+{
+    return (assay_functions){functions, (size_t)(assay_function_of(op) - functions), rules};
 }

@@ -1,0 +1,58 @@
+/* A grammar as a table, for a format with too many keys to check by hand. */
+#ifndef ASSAY_GRAMMAR_H
+#define ASSAY_GRAMMAR_H
+
+#include "core/doc/shape.h"
+
+typedef struct assay_grammar assay_grammar;
+
+typedef struct {
+    const char *name;
+    const assay_grammar *value;
+    bool is_required; /* Otherwise it may be null too. */
+} assay_grammar_key;
+
+struct assay_grammar {
+    enum {
+        ASSAY_GRAMMAR_ANY,
+        ASSAY_GRAMMAR_STRING,
+        ASSAY_GRAMMAR_WORD,
+        ASSAY_GRAMMAR_BOOLEAN,
+        ASSAY_GRAMMAR_INTEGER,
+        ASSAY_GRAMMAR_LIST,
+        ASSAY_GRAMMAR_MAP, /* Whose keys the user chooses. */
+        ASSAY_GRAMMAR_RECORD,
+    } kind;
+    const char
+        *what; /* Of a record, "an entity". Of anything that has a `test`, what that wants. */
+
+    const char *const *words; /* Up to a NULL. */
+    int64_t least, most;      /* Of an integer. A string, list or map with a least has items. */
+    const assay_grammar *key, *item;
+    const assay_grammar_key *keys; /* Up to one without a name. */
+    const char *branch;            /* Goes into the path, if this is what `choose` gave. */
+
+    /* Each may be NULL. The last two see only a node of which all else is right. */
+    const assay_grammar *(*choose)(assay_diag *diag, assay_path *path, const assay_node *node);
+    bool (*test)(assay_arena *arena, const assay_node *node);
+    void (*check)(assay_diag *diag, assay_path *path, const assay_node *node);
+};
+
+/* Reports every breach as a SpecParseError, at a path that ends in the key at fault. */
+void assay_grammar_check(assay_diag *diag, assay_path *path, const assay_node *node,
+                         const assay_grammar *grammar, const char *label);
+
+/* The rest are for a tree that has passed. The value under a key, unless that is absent or null. */
+const assay_node *assay_node_find(const assay_node *node, const char *key);
+
+/* Its text, which is empty if there is none. */
+assay_str assay_node_text(const assay_node *node, const char *key);
+bool assay_node_has_word(const assay_node *node, const char *key, const char *word);
+bool assay_node_is_set(const assay_node *node, const char *key);
+int64_t assay_node_integer(assay_arena *arena, const assay_node *node, const char *key,
+                           int64_t otherwise);
+
+/* The list or the map under a key, or else an empty one. */
+const assay_node *assay_node_items(const assay_node *node, const char *key);
+
+#endif

@@ -1,0 +1,46 @@
+/* A metric as an expression over a group of rows: to check it, and to compute it. */
+#ifndef ASSAY_MEASURE_H
+#define ASSAY_MEASURE_H
+
+#include "core/formats/models/plan.h"
+
+typedef struct {
+    assay_model *model;
+    assay_diag *diag;
+    const assay_mart *mart; /* If NULL, names are fields of the metric's grain. */
+
+    /* To compute it: the mart's rows, to which it may add, and what they will be grouped by. A
+     * check has no rows, and takes each metric that this one needs for a column. */
+    assay_draft *rows;
+    assay_columns keys;
+    size_t part_count, depth;
+
+    /* What the metric's own expression turned out to read. */
+    assay_expr written;
+    ASSAY_VEC(struct assay_operand {
+        assay_str name;
+        assay_span span;
+        bool is_aggregated;
+    })
+    operands;
+} assay_measuring;
+
+/* Faulty after an issue, or if a check cannot tell. */
+assay_expr assay_measure(assay_measuring *how, assay_metric *metric);
+
+/* The field that a name stands for in a metric, or NULL. */
+assay_attribute *assay_metric_field(const assay_model *m, const assay_metric *metric,
+                                    assay_str name);
+
+/* Whether a column passes a filter. */
+assay_expr assay_passes(const assay_place *at, const assay_plan_column *column, assay_str op,
+                        const assay_node *values);
+
+/* Why a metric's filter does not suit a column, or NULL. */
+const char *assay_filter_fault(assay_model *m, const assay_node *filter,
+                               const assay_plan_column *column);
+
+/* ratios.c */
+void assay_guard_ratio(assay_model *m, const assay_metric *metric);
+
+#endif

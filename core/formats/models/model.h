@@ -1,0 +1,439 @@
+/* A project as its stages share it. Each part keeps its tree, and adds what that refers to. */
+#ifndef ASSAY_MODEL_H
+#define ASSAY_MODEL_H
+
+#include "core/base/order.h"
+#include "core/base/utf8.h"
+#include "core/doc/grammar.h"
+#include "core/formats/models/project.h"
+#include "core/formula/formula.h"
+#include "core/guard/guard.h"
+
+typedef struct assay_model assay_model;
+typedef struct assay_entity assay_entity;
+typedef struct assay_mapping assay_mapping;
+typedef struct assay_mapped assay_mapped;
+typedef struct assay_metric assay_metric;
+
+/* In the order of their names. */
+enum {
+    ASSAY_INGESTED_AT,
+    ASSAY_LOAD_ID,
+    ASSAY_SOURCE_ROW_ID,
+    ASSAY_INGESTION_COUNT
+};
+
+extern const assay_str assay_ingestion_names[ASSAY_INGESTION_COUNT];
+
+/* What extraction gives for one field, in one mapping or in all. Each but the first may be NULL. */
+typedef enum {
+    ASSAY_VALUE,
+    ASSAY_SHADOW,
+    ASSAY_IS_UNCOERCED, /* It is null, though all that it is made from is there. */
+    ASSAY_IS_OFF_ENUM,
+    ASSAY_IS_LOST, /* A parse or a conversion made it null. */
+    ASSAY_ASPECT_COUNT
+} assay_aspect;
+
+/* A field of an entity. */
+typedef struct assay_attribute {
+    assay_str name;
+    const assay_node *node;
+    assay_place at;
+    assay_entity *entity;
+    assay_type type;
+    const assay_canonical *canonical;
+    ASSAY_VEC(assay_mapped *) sources; /* In the order of the entity's mappings. */
+    bool is_key, orders_duplicates;
+
+    const assay_plan_column *aspects[ASSAY_ASPECT_COUNT];
+    assay_meaning meaning;               /* But for its column of currencies, */
+    const struct assay_attribute *codes; /* which is this field, if it has one. */
+    const assay_mapped *adrift;          /* The first source to parse it in no declared zone. */
+    bool is_reported_adrift, lacks_rates;
+    size_t position; /* Among the columns of the entity's table. */
+} assay_attribute;
+
+typedef ASSAY_VEC(assay_attribute *) assay_attributes;
+
+/* A field as one mapping fills it. */
+struct assay_mapped {
+    assay_attribute *field;
+    assay_mapping *mapping;
+    const assay_node *node;
+    assay_place at;
+    const assay_node *recipe; /* The catalog's. NULL for a chain. */
+    bool may_be_null;         /* A step of its chain gives null on purpose. */
+    bool is_begun, is_parsed;
+    const assay_plan_column *aspects[ASSAY_ASPECT_COUNT];
+    const assay_attribute *codes;
+};
+
+struct assay_mapping {
+    const assay_node *node;
+    assay_place at;
+    assay_str source;
+    assay_entity *entity;
+    assay_model_input *input;
+    ASSAY_VEC(assay_mapped *) fields; /* In the order of their names. */
+    assay_map by_name;
+    ASSAY_VEC(struct assay_read {
+        const assay_node *node;
+        const assay_mapped *reader;
+        const char *key;
+    })
+    paths;
+    bool is_quality;
+
+    const assay_plan_node *scan, *rows;
+    assay_map bronze;    /* The scan's columns, by name. */
+    assay_map extracted; /* The text at each path. */
+    const assay_plan_column *ingestion[ASSAY_INGESTION_COUNT];
+};
+
+typedef struct {
+    const assay_node *node;
+    assay_str name;
+    assay_entity *from, *to;
+    assay_attributes from_fields, to_fields;
+} assay_relationship;
+
+typedef enum {
+    ASSAY_FLAG,
+    ASSAY_QUARANTINE,
+    ASSAY_FAIL,
+    ASSAY_UNKNOWN_MEMBER_KEY, /* Flags the row, and rewrites its foreign key. */
+} assay_disposition;
+
+typedef struct {
+    assay_str name, kind;
+    const assay_node *node; /* NULL if it is implicit. */
+    assay_place at;
+    assay_disposition disposition;
+    assay_attribute *field;                 /* Of a rule on a field. */
+    const assay_relationship *relationship; /* Of a referential one. */
+    assay_expr fires;                       /* Of any that reads a single row. */
+} assay_rule;
+
+struct assay_entity {
+    assay_vertex vertex; /* It needs the parents of its referential rules. */
+    assay_str name;
+    const assay_node *node;
+    assay_place at;
+    assay_attributes fields; /* In the order of their names. */
+    assay_attributes key;
+    assay_map by_name, by_canonical;     /* The second has only mapped fields. */
+    ASSAY_VEC(assay_mapping *) mappings; /* In the order of their sources. */
+    bool is_quality, has_ingestion, converts;
+    ASSAY_VEC(struct assay_mart *) marts; /* That it is the base of. */
+    assay_diag unbuilt;                   /* What it has that passes a check, but not a build. */
+    ASSAY_VEC(assay_rule) rules;          /* In the order of their names. */
+
+    /* Of all its mappings. */
+    const assay_plan_node *rows;
+    const assay_plan_column *ingestion[ASSAY_INGESTION_COUNT], *source;
+    const assay_plan_column *raw; /* Of a merged one with quarantine. */
+
+    assay_artifact *table;
+    bool is_needed;
+};
+
+typedef struct {
+    assay_str name;
+    assay_attribute *field; /* That it holds, or is a bucket of. NULL for has_quality_flags. */
+    size_t member;          /* Which of the mart's entities that is of. */
+    assay_str role;         /* Of a bucket. Otherwise empty. */
+    assay_period period;
+    assay_plan_column *scanned;
+} assay_mart_column;
+
+/* An entity in a mart: the base, or one that a step joins to an earlier one. */
+typedef struct {
+    assay_entity *entity;
+    const assay_relationship *relationship;
+    size_t parent;
+    assay_str prefix;
+    bool is_repeated; /* One of its rows may be in many of the mart's. */
+    assay_place at;
+} assay_mart_member;
+
+typedef struct assay_mart {
+    assay_str name;
+    const assay_node *node;
+    assay_place at;
+    ASSAY_VEC(assay_mart_member) members;
+    ASSAY_VEC(assay_mart_column *) columns; /* In the order of their names, once it is sound. */
+    assay_map by_name, measures;
+    assay_attributes dates; /* Whose place in time it reads. */
+    bool is_sound;
+
+    assay_artifact *table;
+    const assay_plan_node *scan; /* Of that table. Its columns have their meanings. */
+} assay_mart;
+
+typedef struct {
+    assay_str name;
+    const assay_node *node;
+    assay_place at;
+    assay_mart *mart;
+    assay_columns keys;
+    ASSAY_VEC(assay_metric *) measures; /* With the halves of a ratio in its place. */
+} assay_rollup;
+
+struct assay_metric {
+    assay_vertex vertex; /* It needs the metrics that it requires, and the operands of its ratio. */
+    assay_str name;
+    const assay_node *node, *template;
+    assay_place at;
+    const assay_formula *formula;
+    assay_entity *grain; /* NULL unless that is an entity. */
+    bool is_reachable, reads_rows;
+    ASSAY_VEC(assay_mart *) marts; /* That list it. */
+    assay_plan_column value;       /* Stands for it in the checks of metrics that need it. */
+};
+
+struct assay_model {
+    assay_arena *arena;
+    assay_project *project;
+    assay_plan plan;
+    assay_guard guard;
+
+    /* A later stage's issues that an earlier one comes upon wait in these. */
+    assay_diag *diag, lowering, guardrails, emission;
+
+    const assay_catalog *catalog;
+    const assay_issue *unfit_catalog; /* Why the one from outside cannot serve. */
+    const assay_node *entity_model, *metrics_node, *marts_node;
+    ASSAY_VEC(const assay_node *) mapping_nodes, step_nodes;
+    assay_map formulas; /* By their text's node. */
+    assay_map inputs;   /* By name. */
+    assay_model_input *rates;
+    assay_map
+        adrift; /* The field in each column that is in no declared zone, by the column's id. */
+
+    /* Each in the order of their names. */
+    ASSAY_VEC(assay_entity *) entities;
+    ASSAY_VEC(assay_metric *) metrics;
+    ASSAY_VEC(assay_mart *) marts;
+    ASSAY_VEC(assay_rollup) rollups;
+    assay_map entity_named, metric_named, mart_named, relationship_named;
+    assay_vertices entity_order, metric_order;
+
+    assay_map audit_names, table_names;
+};
+
+#define ASSAY_REFUSE(at, code, ...) assay_refuse(at, ASSAY_##code, __VA_ARGS__)
+
+/* places.c */
+assay_issue *assay_refuse(assay_place at, assay_code code, const char *format, ...)
+    ASSAY_PRINTF(3, 4);
+
+/* A place whose path goes on from another's. `node` may be NULL, for the same span. */
+assay_place assay_at(assay_place parent, const assay_node *node, const char *format, ...)
+    ASSAY_PRINTF(3, 4);
+
+/* The place of a key's value in a record, or of the record if that is absent. */
+assay_place assay_at_key(assay_place record, const assay_node *node, const char *key);
+assay_place assay_at_root(assay_diag *diag, const char *document, const assay_node *root);
+
+static inline assay_place assay_in(assay_diag *diag, assay_place at)
+{
+    at.diag = diag;
+    return at;
+}
+
+static inline const char *assay_quoted(const assay_model *m, assay_str name)
+{
+    return assay_quote(m->arena, name);
+}
+
+/* What `name` stands for among the `names`. Otherwise refuses it, saying that `holder` has no such
+ * `kind` of thing, and gives NULL. */
+void *assay_look_up(assay_place at, assay_code code, const assay_map *names, const assay_node *name,
+                    const char *holder, const char *kind);
+
+void assay_move_issues(assay_diag *from, assay_diag *to);
+
+/* The entries of the map under a key, in the order of their names. */
+assay_entries assay_entries_of(assay_model *m, const assay_node *node, const char *key);
+bool assay_names_hold(const assay_node *list, assay_str name);
+
+/* The name, followed by _2 or more if it is among the `taken`, as it will be afterwards. */
+assay_str assay_unique_name(assay_arena *arena, assay_map *taken, assay_str name);
+
+/* grammar.c. A project has at most one of each kind that comes before the mappings. */
+enum {
+    ASSAY_CATALOG_DOCUMENT,
+    ASSAY_ENTITY_DOCUMENT,
+    ASSAY_METRICS_DOCUMENT,
+    ASSAY_MARTS_DOCUMENT,
+    ASSAY_MAPPING_DOCUMENT,
+    ASSAY_STEPS_DOCUMENT,
+    ASSAY_DOCUMENT_KIND_COUNT = 10
+};
+
+typedef struct {
+    const char *version_key;
+    const assay_grammar *grammar;
+} assay_document_kind;
+
+extern const assay_document_kind assay_document_kinds[ASSAY_DOCUMENT_KIND_COUNT];
+
+/* documents.c: checks each file against its grammar, and notes it in the model. */
+void assay_read_documents(assay_model *m);
+const assay_formula *assay_formula_of(const assay_model *m, const assay_node *written);
+
+/* syntax.c: the small grammars inside strings. */
+bool assay_model_type(assay_str text, int64_t digits[2], assay_kind *kind);
+assay_str assay_path_column(assay_str path);
+int64_t assay_duration_hours(assay_str text);     /* 0 if it is none. */
+assay_str assay_partition_column(assay_str text); /* Empty if it is none. */
+assay_str assay_take_identifier(assay_str *text);
+bool assay_is_plain_number(assay_str text);
+bool assay_code_point_range(assay_str text, int64_t range[2]);
+
+typedef struct {
+    const assay_node *name, *args;
+    size_t count;
+} assay_chain_step;
+
+/* Of a step that has passed the grammar. */
+assay_chain_step assay_chain_step_of(const assay_node *node);
+
+/* A string's own text, and a whole number's digits. True is 1. */
+assay_str assay_scalar_text(assay_arena *arena, const assay_node *scalar);
+const char *assay_model_type_name(assay_arena *arena, assay_type type);
+
+/* spellings.c: what is wrong with the number of a filter's values, or NULL. */
+const char *assay_filter_count_fault(const assay_node *filter);
+
+/* portable.c: why a pattern is outside the portable subset, or NULL. */
+const char *assay_portable_fault(assay_arena *arena, assay_str pattern);
+
+/* The stages, in order. Each reports to the model's `diag`. */
+void assay_refuse_steps(assay_model *m);
+void assay_resolve_references(assay_model *m);
+void assay_resolve_recipes(assay_model *m);
+void assay_resolve_additivity(assay_model *m);
+void assay_resolve_cycles(assay_model *m);
+void assay_extract_mappings(assay_model *m);
+void assay_merge_mappings(assay_model *m);
+void assay_guard_entity(assay_model *m, assay_entity *entity);
+void assay_guard_checks(assay_model *m);
+void assay_guard_marts(assay_model *m);
+void assay_guard_metrics(assay_model *m);
+void assay_guard_rollups(assay_model *m);
+
+/* resolve.c */
+static inline bool assay_is_mapped(const assay_attribute *field)
+{
+    return field && field->sources.count;
+}
+
+static inline bool assay_has_history(const assay_entity *entity)
+{
+    return assay_node_has_word(entity->node, "scd", "type2");
+}
+
+/* The index of an ingestion column, or ASSAY_INGESTION_COUNT. */
+size_t assay_ingestion_index(assay_str name);
+
+/* A metric's own value for a key, unless that is empty, and else its template's. May be NULL. */
+const assay_node *assay_metric_key(const assay_metric *metric, const char *key);
+const assay_node *assay_metric_items(const assay_metric *metric, const char *key);
+assay_str assay_metric_text(const assay_metric *metric, const char *key);
+
+static inline bool assay_metric_is(const assay_metric *metric, const char *additivity)
+{
+    return assay_str_is(assay_metric_text(metric, "additivity"), additivity);
+}
+
+/* The mapped field that is linked to a canonical one, or NULL. */
+assay_attribute *assay_linked_field(const assay_model *m, const assay_canonical *canonical);
+
+/* Reports a relationship that joins on a field that no mapping fills. */
+bool assay_relationship_is_mapped(assay_place at, const assay_relationship *relationship);
+
+/* extract.c */
+assay_type assay_declared_type(assay_place at, assay_str written); /* Faulty after an issue. */
+void assay_extract_field(assay_model *m, assay_mapped *mapped);
+
+/* Puts a column on top of a mapping's rows, with the value's meaning. */
+assay_plan_column *assay_mapping_add(assay_model *m, assay_mapping *mapping, assay_str name,
+                                     assay_expr value);
+
+/* The text at a path, and that of a whole column of the source. */
+assay_expr assay_mapping_read(assay_model *m, assay_mapping *mapping, const assay_place *at,
+                              assay_str path);
+assay_expr assay_bronze_text(const assay_place *at, const assay_plan_column *bronze);
+
+/* Casts such a text. A column that has the type already is spared being text. */
+assay_expr assay_cast_read(const assay_place *at, assay_expr text, assay_type type);
+
+/* Notes a feature of the format that passes a check, but that Assay does not build. */
+void assay_postpone(const assay_mapped *mapped, assay_place at, const char *feature);
+
+/* chain.c and recipe.c: the value, of the field's type even after an issue. */
+assay_expr assay_chain_value(assay_model *m, assay_mapped *mapped);
+assay_expr assay_recipe_value(assay_model *m, assay_mapped *mapped);
+
+/* transforms.c */
+typedef struct {
+    const char *name, *args;
+    assay_kinds takes;
+    assay_op op;
+    bool may_give_null; /* On purpose. */
+} assay_transform;
+
+/* These three report what is wrong. `field` is the type that the chain ends in after this step, or
+ * NULL. */
+const assay_transform *assay_transform_find(const assay_place *at, const assay_node *name);
+bool assay_transform_check(const assay_place *at, const assay_transform *transform,
+                           assay_chain_step step, assay_type input);
+assay_expr assay_transform_apply(const assay_place *at, const assay_transform *transform,
+                                 assay_chain_step step, assay_expr value, const assay_type *field);
+bool assay_is_assignable(assay_type value, assay_type field);
+
+/* merge.c: what the source held for a row, but for what is redacted, as JSON. */
+assay_expr assay_raw_row(assay_model *m, const assay_entity *entity);
+
+/* expressions.c */
+bool assay_has_aggregate(const assay_expr *value);
+
+/* The value of a key, where SQL lets a name have any letter case. */
+void *assay_get_in_any_case(const assay_map *map, assay_str name);
+
+/* Runs the guard, and reports each kind of refusal once. A wall clock is refused where it is
+ * mapped. Returns whether there was none. */
+bool assay_guard_value(assay_model *m, assay_diag *diag, assay_expr *value);
+void assay_note_adrift(assay_model *m, const assay_plan_column *column, assay_attribute *field);
+void assay_report_adrift(assay_model *m, assay_diag *diag, assay_attribute *field,
+                         const char *reader);
+
+/* Gives a column the meaning of a field. `codes` is the column that holds its currency, if any. */
+void assay_mean_field(assay_model *m, assay_plan_column *column, assay_attribute *field,
+                      const assay_plan_column *codes);
+
+/* Refuses an operand that belongs to another entity. */
+void assay_report_grain(assay_model *m, assay_place at, assay_str operand, assay_str home,
+                        const assay_entity *grain);
+
+/* conditions.c */
+void assay_judge_rule(assay_model *m, assay_entity *entity, assay_rule *rule);
+
+/* True where a value is outside the `min` and `max` of a record, or is no member of a list. */
+assay_expr assay_out_of_bounds(const assay_place *at, assay_expr value, const assay_node *record);
+assay_expr assay_not_among(const assay_place *at, assay_expr value, const assay_node *list);
+
+/* Whether a scalar is a value of the type as it is written. */
+bool assay_scalar_fits(assay_arena *arena, const assay_node *scalar, assay_type type);
+
+/* asserts.c */
+void assay_guard_asserts(assay_model *m, const assay_attribute *field);
+
+/* marts.c */
+assay_str assay_bucket_name(assay_arena *arena, assay_str role, assay_period period);
+const assay_plan_column *assay_mart_scanned(const assay_mart *mart,
+                                            assay_str name); /* May be NULL. */
+
+#endif

@@ -1,0 +1,170 @@
+/* Fields that a recipe of the catalog works out. */
+#include "core/formats/models/model.h"
+
+#include "core/types/zone.h"
+
+static void check_operands(assay_model *m, const assay_mapped *mapped)
+{
+    const assay_node *required = assay_node_items(mapped->recipe, "requires"),
+                     *from = assay_node_items(mapped->node, "from");
+    assay_map unbound = {0};
+    assay_buf names = {.arena = m->arena};
+    bool is_same = true;
+    ASSAY_EACH (name, required->list) {
+        assay_buf_add_separator(&names, (size_t)(name - required->list.items), required->list.count,
+                                "and");
+        assay_buf_add_text(&names, assay_quoted(m, name->text));
+        assay_map_put(m->arena, &unbound, name->text, &unbound);
+    }
+    ASSAY_EACH (operand, from->map)
+        is_same &= assay_map_get(&unbound, operand->key.text) != NULL;
+    if (!is_same || from->map.count != unbound.count)
+        ASSAY_REFUSE(assay_at_key(mapped->at, mapped->node, "from"), RESOLUTION_ERROR,
+                     "from must give a path for just what the recipe requires, which is %s",
+                     names.count ? assay_buf_str(&names).ptr : "nothing");
+}
+
+static void find_recipe(assay_model *m, assay_mapped *mapped, const assay_node *id)
+{
+    const assay_canonical *canonical = mapped->field->canonical;
+    assay_place at = assay_at_key(mapped->at, mapped->node, "recipe");
+    if (!canonical) {
+        ASSAY_REFUSE(at, RESOLUTION_ERROR, "%s has no canonical field to take a recipe from",
+                     assay_quoted(m, mapped->field->name));
+        return;
+    }
+    assay_map recipes = {0};
+    ASSAY_EACH (recipe, assay_node_items(canonical->syntax, "recipes")->list)
+        if (!assay_map_get(&recipes, assay_node_text(recipe, "id")))
+            assay_map_put(m->arena, &recipes, assay_node_text(recipe, "id"), (void *)recipe);
+    mapped->recipe = assay_look_up(
+        at, ASSAY_RESOLUTION_ERROR, &recipes, id,
+        assay_format(m->arena, "the canonical field %s", assay_quoted(m, canonical->name)),
+        "recipe");
+    if (!mapped->recipe)
+        return;
+    size_t issues_before = m->diag->issues.count;
+    check_operands(m, mapped);
+    if (m->diag->issues.count == issues_before && !assay_node_find(mapped->recipe, "expr") &&
+        assay_node_items(mapped->recipe, "requires")->list.count != 1)
+        ASSAY_REFUSE(at, RESOLUTION_ERROR,
+                     "the recipe %s has no expr, so it must require exactly one name",
+                     assay_quoted(m, id->text));
+}
+
+void assay_resolve_recipes(assay_model *m)
+{
+    ASSAY_EACH (entity, m->entities)
+        ASSAY_EACH (field, (*entity)->fields)
+            ASSAY_EACH (mapped, (*field)->sources)
+                if (assay_node_find((*mapped)->node, "recipe"))
+                    find_recipe(m, *mapped, assay_node_find((*mapped)->node, "recipe"));
+}
+
+typedef struct {
+    const assay_plan_column *column;
+    const assay_canonical *canonical;
+    bool is_read_by_row;
+} operand;
+
+typedef struct {
+    assay_formula_scope scope;
+    assay_map operands;
+} binder;
+
+static assay_expr resolve(assay_formula_scope *scope, const assay_place *at, assay_str name)
+{
+    binder *b = ASSAY_CONTAINER_OF(scope, binder, scope);
+    operand *found = assay_get_in_any_case(&b->operands, name);
+    if (!found) {
+        assay_look_up(*at, ASSAY_UNKNOWN_COLUMN, &b->operands,
+                      &(assay_node){.span = at->span, .text = name}, "the recipe", "operand");
+        return assay_make_fault(at);
+    }
+    found->is_read_by_row |= !scope->is_in_aggregate;
+    return assay_make_column(at, found->column);
+}
+
+/* A recipe has no zone_in, so it goes by a field that is mapped from the same path. */
+static bool is_declared_utc(const assay_mapping *mapping, const assay_node *path)
+{
+    ASSAY_EACH (other, mapping->fields) {
+        assay_str zone = assay_node_text((*other)->node, "zone_in");
+        if (assay_str_equal(assay_node_text((*other)->node, "from"), path->text) &&
+            (assay_str_is(zone, "UTC") || assay_str_is(zone, "Etc/UTC")))
+            return true;
+    }
+    return false;
+}
+
+static operand *read_operand(assay_model *m, assay_mapped *mapped, const assay_place *at,
+                             const assay_entry *entry)
+{
+    operand *o = ASSAY_NEW(m->arena, operand);
+    o->canonical = assay_map_get(&m->catalog->by_name, entry->key.text);
+    assay_type type =
+        o->canonical ? assay_declared_type(*at, o->canonical->type) : mapped->field->type;
+    assay_expr text = assay_mapping_read(m, mapped->mapping, at, entry->value.text);
+    assay_expr value = type.kind ? assay_cast_read(at, text, type) : assay_make_fault(at);
+    assay_plan_column *column = assay_mapping_add(m, mapped->mapping, entry->key.text, value);
+    if (o->canonical && o->canonical->meaning.unit)
+        column->meaning = &o->canonical->meaning;
+    else if (column->meaning->is_parsed && is_declared_utc(mapped->mapping, &entry->value))
+        column->meaning = assay_meaning_keep(m->arena, (assay_meaning){.zone = assay_utc});
+    o->column = column;
+    return o;
+}
+
+static void check_grain(assay_model *m, assay_place at, const assay_mapped *mapped, const binder *b)
+{
+    const assay_entity *entity = mapped->field->entity;
+    ASSAY_EACH (entry, assay_node_items(mapped->node, "from")->map) {
+        const operand *o = assay_map_get(&b->operands, entry->key.text);
+        assay_str home =
+            o->canonical ? assay_node_text(o->canonical->syntax, "entity") : entity->name;
+        at.span = entry->key.span;
+        if (o->is_read_by_row && !assay_str_equal(home, entity->name))
+            assay_report_grain(m, at, entry->key.text, home, entity);
+    }
+}
+
+/* A product may be at the author's own rate. */
+static void check_currency(assay_model *m, assay_place at, const assay_mapped *mapped,
+                           const assay_expr *value)
+{
+    const char *held = value->meaning->currency,
+               *wanted = mapped->field->canonical->meaning.currency;
+    if (*held && *wanted && strcmp(held, wanted) != 0 && !value->meaning->is_product)
+        ASSAY_REFUSE(at, CURRENCY_MISMATCH, "the recipe gives %s, but %s is declared in %s", held,
+                     assay_quoted(m, mapped->field->name), wanted);
+}
+
+assay_expr assay_recipe_value(assay_model *m, assay_mapped *mapped)
+{
+    assay_diag typing = {.arena = m->arena};
+    assay_place at = assay_in(&typing, mapped->at), refusals = assay_in(&m->guardrails, mapped->at);
+    binder b = {{at, m->catalog, resolve, .gather = NULL}, {0}};
+    const assay_node *from = assay_node_items(mapped->node, "from");
+    ASSAY_EACH (entry, from->map)
+        assay_map_put(m->arena, &b.operands, entry->key.text, read_operand(m, mapped, &at, entry));
+    const assay_formula *formula = assay_formula_of(m, assay_node_find(mapped->recipe, "expr"));
+    assay_expr *value =
+        assay_expr_keep(m->arena, formula ? assay_formula_bind(&b.scope, formula)
+                                          : resolve(&b.scope, &at, from->map.items->key.text));
+
+    size_t refusals_before = m->guardrails.issues.count;
+    assay_guard_value(m, &m->guardrails, value);
+    check_grain(m, refusals, mapped, &b);
+    if (assay_expr_is_typed(value))
+        check_currency(m, refusals, mapped, value);
+    assay_expr result = assay_make_cast(&at, *value, mapped->field->type);
+    if (m->guardrails.issues.count == refusals_before)
+        assay_move_issues(&typing, &m->guardrails);
+    assay_expr_collect(m->arena, value, &m->project->expressions);
+
+    if (assay_has_aggregate(value))
+        assay_postpone(mapped, mapped->at, "an aggregate in a recipe");
+    if (assay_node_find(mapped->recipe, "types"))
+        assay_postpone(mapped, mapped->at, "the types of a recipe");
+    return assay_expr_is_typed(&result) ? result : assay_make_null(&at, mapped->field->type);
+}

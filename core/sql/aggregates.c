@@ -1,0 +1,55 @@
+/* Calls that read many rows: those of a group, or of the window in hand. */
+#include "core/sql/lower.h"
+
+static assay_term *gather(assay_sql *sql, const char *text, assay_term *value)
+{
+    assay_term *term = value ? ASSAY_TERM(sql, text, value) : assay_term_new(sql, text, NULL, 0);
+    if (sql->window)
+        term = ASSAY_TERM(sql, "$1 $2", term, sql->window);
+    term->is_constant = false;
+    return term;
+}
+
+assay_term *assay_term_key(assay_sql *sql, assay_term *term, assay_type type)
+{
+    if (type.kind == ASSAY_JSON)
+        term = assay_show(sql, term, type);
+    else if (type.kind != ASSAY_STRING)
+        return assay_widen(sql, term, type, type);
+    return assay_term_bytewise(sql, assay_term_exact(sql, term, assay_type_of(ASSAY_STRING)));
+}
+
+/* Trino's sum of integers fails as soon as a running total overflows. */
+assay_term *assay_lower_sum(assay_sql *sql, const assay_expr *call)
+{
+    const assay_expr *arg = call->args.items;
+    bool is_widened = sql->dialect == ASSAY_TRINO && arg->type.kind != ASSAY_DECIMAL;
+    assay_type type = is_widened ? assay_type_of_digits(assay_digits_of(arg->type)) : arg->type;
+    return assay_term_loose(gather(sql, "sum($1)", assay_lower_as(sql, arg, type)));
+}
+
+assay_term *assay_lower_extreme(assay_sql *sql, const assay_expr *call)
+{
+    bool is_least = call->function->op == ASSAY_OP_MIN;
+    const char *text = call->type.kind == ASSAY_BOOL ? (is_least ? "bool_and($1)" : "bool_or($1)")
+                       : is_least                    ? "min($1)"
+                                                     : "max($1)";
+    return gather(sql, text, assay_term_key(sql, assay_lower(sql, call->args.items), call->type));
+}
+
+assay_term *assay_lower_count(assay_sql *sql, const assay_expr *call)
+{
+    const assay_expr *arg = call->args.items;
+    if (call->function->op == ASSAY_OP_COUNT_DISTINCT)
+        return gather(sql, "count(DISTINCT $1)",
+                      assay_term_key(sql, assay_lower(sql, arg), arg->type));
+    bool is_of_rows = assay_expr_is_literal(arg) && !assay_expr_is_null(arg);
+    return is_of_rows ? gather(sql, "count(*)", NULL)
+                      : gather(sql, "count($1)", assay_lower(sql, arg));
+}
+
+assay_term *assay_lower_row_number(assay_sql *sql, const assay_expr *call)
+{
+    (void)call;
+    return gather(sql, "row_number()", NULL);
+}

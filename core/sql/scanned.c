@@ -1,0 +1,65 @@
+/* A table's column, in the engine's type for its logical one. */
+#include "core/sql/lower.h"
+
+#include <strings.h>
+
+/* Whether some engine's name for a type means just what the logical type does. */
+static bool is_plain(const char *native, assay_kind kind)
+{
+    static const struct {
+        assay_kind kind;
+        const char *name; /* Or its start, if it ends in a parenthesis. */
+    } plain[] = {
+        {ASSAY_INT16, "smallint"},
+        {ASSAY_INT32, "integer"},
+        {ASSAY_INT64, "bigint"},
+        {ASSAY_DECIMAL, "numeric"},
+        {ASSAY_DECIMAL, "numeric("},
+        {ASSAY_DECIMAL, "decimal("},
+        {ASSAY_STRING, "text"},
+        {ASSAY_STRING, "varchar"},
+        {ASSAY_STRING, "character varying"},
+        {ASSAY_STRING, "character varying("},
+        {ASSAY_TIME, "time"},
+        {ASSAY_TIME, "time(6)"},
+        {ASSAY_TIME, "time without time zone"},
+        {ASSAY_TIMESTAMP, "timestamp"},
+        {ASSAY_TIMESTAMP, "timestamp(6)"},
+        {ASSAY_TIMESTAMP, "timestamp without time zone"},
+        {ASSAY_TIMESTAMPTZ, "timestamp with time zone"},
+        {ASSAY_TIMESTAMPTZ, "timestamp(6) with time zone"},
+        {ASSAY_JSON, "json"},
+        {ASSAY_JSON, "jsonb"},
+        {ASSAY_BYTES, "blob"},
+        {ASSAY_BYTES, "bytea"},
+        {ASSAY_BYTES, "varbinary"},
+    };
+    bool has_variants = false;
+    for (size_t i = 0; native && i < ASSAY_COUNT_OF(plain); i++) {
+        if (plain[i].kind != kind)
+            continue;
+        size_t length = strlen(plain[i].name);
+        if (strncasecmp(native, plain[i].name, length + (plain[i].name[length - 1] != '(')) == 0)
+            return true;
+        has_variants = true;
+    }
+    return !has_variants;
+}
+
+assay_term *assay_lower_scanned(assay_sql *sql, const assay_column *column, assay_type type)
+{
+    sql->column = column->name;
+    assay_term *term = assay_term_new(sql, assay_sql_name(sql->arena, column->name), NULL, 0);
+    term->kind = ASSAY_TERM_SCANNED;
+    term->is_constant = false;
+    /* PostgreSQL's json is carried as it is, but meets other values as jsonb. */
+    term->is_loose = sql->dialect == ASSAY_POSTGRES && column->native_type &&
+                     strcmp(column->native_type, "json") == 0;
+    bool is_cast = column->is_domain || !is_plain(column->native_type, type.kind);
+    if (!is_cast || type.kind == ASSAY_ARRAY ||
+        (assay_type_is_unbounded(type) && sql->dialect != ASSAY_POSTGRES))
+        return term;
+    term = assay_term_cast(sql, term, type);
+    term->kind = ASSAY_TERM_COLUMN;
+    return term;
+}
