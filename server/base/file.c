@@ -27,9 +27,14 @@ typedef struct {
 static void read_all(void *context)
 {
     reading *r = context;
-    while (!feof(r->file) && !r->failure) {
-        ASSAY_RESERVE(r->text.arena, r->text, CHUNK_BYTES + 1);
-        r->text.count += fread(r->text.items + r->text.count, 1, CHUNK_BYTES, r->file);
+    struct stat status;
+    size_t expected = fstat(fileno(r->file), &status) == 0 ? (size_t)status.st_size : 0;
+
+    /* A byte more than there should be finds the end at once, and wastes no room. */
+    for (size_t wanted = ASSAY_MIN(expected, r->max_bytes) + 1; !feof(r->file) && !r->failure;
+         wanted = CHUNK_BYTES) {
+        ASSAY_RESERVE(r->text.arena, r->text, wanted + 1);
+        r->text.count += fread(r->text.items + r->text.count, 1, wanted, r->file);
         if (ferror(r->file))
             r->failure = errno;
         else if (r->text.count > r->max_bytes)
@@ -72,7 +77,7 @@ static bool same_time(struct timespec a, struct timespec b)
 bool assay_stamp_equal(const assay_stamp *a, const assay_stamp *b)
 {
     const struct stat *x = &a->stat, *y = &b->stat;
-    return x->st_dev == y->st_dev && x->st_ino == y->st_ino && x->st_size == y->st_size &&
+    return assay_file_is_same(x, y) && x->st_size == y->st_size &&
            same_time(x->st_mtim, y->st_mtim) && same_time(x->st_ctim, y->st_ctim);
 }
 

@@ -7,12 +7,15 @@
 #include "core/formats/steps/steps.h"
 #include "server/base/file.h"
 #include "server/base/issues.h"
+#include "server/config/survey.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <uv.h>
 
 enum {
-    POLL_NS = 100000000
+    POLL_NS = 100000000,
+    POLL_NS_PER_FILE = 250000, /* So that watching a large project takes about 1% of a core. */
 };
 
 /* The text of an embedder's functions. */
@@ -27,7 +30,7 @@ struct assay_keeper {
 
     uv_mutex_t loading; /* Held to make an edition. Guards these two lines. */
     addition *additions;
-    assay_stamp read, seen; /* The file when it was last read, and at the last poll. */
+    assay_survey read, seen; /* The files when they were last read, and at the last poll. */
 
     uv_mutex_t lock; /* Guards what follows, and is never held during I/O. */
     uv_cond_t has_news;
@@ -40,22 +43,84 @@ typedef struct {
     assay_arena *arena;
     assay_edition *edition;
     assay_catalog *catalog;
+    ASSAY_VEC(assay_model_file) files;
+    assay_arena *scratch; /* For checking the project, of which only the trees are kept. */
     assay_error error;
 } loader;
+
+static bool was_read(loader *l, const char *path, int failure)
+{
+    return !failure || assay_fail(&l->error, ASSAY_E_INVALID_ARGUMENT, "cannot read %s: %s", path,
+                                  strerror(failure));
+}
 
 static bool read_file(loader *l, const char *path)
 {
     assay_str text;
     assay_diag diag = {.arena = l->arena};
-    int failure = assay_file_read(l->arena, path, ASSAY_MAX_BYTES, &text);
-    if (failure)
-        return assay_fail(&l->error, ASSAY_E_INVALID_ARGUMENT, "cannot read %s: %s", path,
-                          strerror(failure));
+    if (!was_read(l, path, assay_file_read(l->arena, path, ASSAY_MAX_BYTES, &text)))
+        return false;
     const assay_node *root = assay_read_text(&diag, assay_str_of(path), text);
     if (root)
         l->catalog = assay_catalog_parse(&diag, root);
     return diag.issues.count == 0 ||
            assay_fail_with_issues(&l->error, ASSAY_E_INVALID_ARGUMENT, path, text, &diag);
+}
+
+static bool read_members(loader *l, const assay_config *config)
+{
+    assay_names paths;
+    if (!was_read(l, config->project,
+                  assay_members_list(l->arena, config->project, config->path, &paths)))
+        return false;
+    size_t room = ASSAY_MAX_BYTES;
+    ASSAY_EACH (path, paths) {
+        assay_str text;
+        int failure = assay_file_read(l->arena, *path, room, &text);
+        if (failure == EFBIG)
+            return assay_fail(&l->error, ASSAY_E_INVALID_ARGUMENT,
+                              "the project %s is larger than %d MiB", config->project,
+                              ASSAY_MAX_BYTES >> 20);
+        if (!was_read(l, *path, failure))
+            return false;
+        room -= text.len;
+        assay_model_file file =
+            assay_model_file_read(l->arena, assay_str_of(*path), text,
+                                  l->files.count ? &l->files.items[l->files.count - 1] : NULL);
+        if (assay_member_belongs(&file))
+            ASSAY_PUSH(l->arena, l->files, file);
+    }
+    return l->files.count || assay_fail(&l->error, ASSAY_E_INVALID_ARGUMENT,
+                                        "the project %s has no .yaml files", config->project);
+}
+
+static void check_project(void *context)
+{
+    loader *l = context;
+    assay_project *project =
+        assay_project_parse(l->scratch, l->files.items, l->files.count, l->catalog);
+    assay_project_check(project);
+    if (project->diag.issues.count)
+        assay_fail_with_project(&l->error, ASSAY_E_INVALID_ARGUMENT, project);
+}
+
+static bool read_project(loader *l, const assay_config *config)
+{
+    if (!read_members(l, config))
+        return false;
+    l->scratch = assay_arena_new(ASSAY_MAX_MEMORY);
+    if (!l->scratch || assay_arena_try(l->scratch, check_project, l) != ASSAY_OK)
+        assay_fail_memory(&l->error);
+    assay_arena_free(l->scratch);
+    if (l->error.code)
+        return false;
+
+    /* Read afresh, or its spans would seem to lie in the files of whichever project it serves. */
+    assay_diag diag = {.arena = l->arena};
+    ASSAY_EACH (file, l->files)
+        if (!l->catalog && assay_member_is_kind(file, ASSAY_CATALOG_KIND))
+            l->catalog = assay_catalog_parse(&diag, assay_read_text(&diag, file->name, file->text));
+    return true;
 }
 
 /* The oldest first, since a later one may call it. */
@@ -73,26 +138,37 @@ static bool read_additions(loader *l, const addition *added)
            assay_fail_with_issues(&l->error, ASSAY_E_INVALID_ARGUMENT, "functions", text, &diag);
 }
 
-static void read_catalog(void *context)
+/* The part that is broken, or NULL. */
+static const char *read_parts(loader *l)
+{
+    const assay_config *config = l->keeper->config;
+    if (config->catalog && !read_file(l, config->catalog))
+        return "catalog";
+    if (config->project && !read_project(l, config))
+        return "project";
+    bool is_sound = read_additions(l, l->keeper->additions) &&
+                    assay_config_check(config, l->catalog, &l->error);
+    return is_sound ? NULL : "catalog";
+}
+
+static void read_edition(void *context)
 {
     loader *l = context;
-    const assay_config *config = l->keeper->config;
-    bool is_sound = (!config->catalog || read_file(l, config->catalog)) &&
-                    read_additions(l, l->keeper->additions) &&
-                    assay_config_check(config, l->catalog, &l->error);
+    const char *broken = read_parts(l);
     l->edition = ASSAY_NEW(l->arena, assay_edition);
-    *l->edition = (assay_edition){l->catalog, .arena = l->arena, .references = 1};
-    if (!is_sound)
+    *l->edition = (assay_edition){
+        l->catalog, {l->files.items, l->files.count}, .arena = l->arena, .references = 1};
+    if (broken)
         l->edition->warning =
-            assay_format(l->arena, "the catalog is broken, so its last good version is in use:\n%s",
-                         l->error.message);
+            assay_format(l->arena, "the %s is broken, so its last good version is in use:\n%s",
+                         broken, l->error.message);
 }
 
 /* NULL only if there is no memory. */
 static assay_edition *load(assay_keeper *keeper, assay_error *error)
 {
     loader l = {keeper, .arena = assay_arena_new(ASSAY_MAX_MEMORY)};
-    if (l.arena && assay_arena_try(l.arena, read_catalog, &l) == ASSAY_OK) {
+    if (l.arena && assay_arena_try(l.arena, read_edition, &l) == ASSAY_OK) {
         *error = l.error;
         return l.edition;
     }
@@ -117,34 +193,45 @@ static void publish(assay_keeper *keeper, assay_edition *new)
     assay_edition_release(old);
 }
 
+static void log_news(const assay_config *config, const assay_edition *edition)
+{
+    if (edition->warning) {
+        fprintf(config->log, "%s\n", edition->warning);
+        return;
+    }
+    if (config->catalog)
+        fprintf(config->log, "reloaded the catalog %s\n", config->catalog);
+    if (config->project)
+        fprintf(config->log, "reloaded the project %s\n", config->project);
+}
+
 static void reload(assay_keeper *keeper, bool is_news)
 {
     assay_error error;
-    assay_stamp_take(keeper->config->catalog, &keeper->read);
+    keeper->read = assay_survey_take(keeper->config);
     assay_edition *old = keeper->edition, *new = load(keeper, &error);
     if (!new) {
-        keeper->read = (assay_stamp){0};
+        keeper->read = (assay_survey){0};
         return;
     }
     if (new->warning) {
         new->last_good = retain(old->last_good ? old->last_good : old);
         new->catalog = old->catalog;
+        new->project = old->project;
     }
     publish(keeper, new);
-    if (keeper->config->log && is_news && new->warning)
-        fprintf(keeper->config->log, "%s\n", new->warning);
-    else if (keeper->config->log && is_news)
-        fprintf(keeper->config->log, "reloaded the catalog %s\n", keeper->config->catalog);
+    if (keeper->config->log && is_news)
+        log_news(keeper->config, new);
 }
 
 /* A change counts once two polls agree, since half of a file being written may well be valid. A
  * file that was read just as it changed is read once more, in case it changed again unseen. */
-static void poll_file(assay_keeper *keeper)
+static void poll_files(assay_keeper *keeper)
 {
-    assay_stamp before = keeper->seen;
-    assay_stamp_take(keeper->config->catalog, &keeper->seen);
-    bool has_changed = !assay_stamp_equal(&keeper->read, &keeper->seen);
-    if (assay_stamp_equal(&before, &keeper->seen) &&
+    assay_survey before = keeper->seen;
+    keeper->seen = assay_survey_take(keeper->config);
+    bool has_changed = keeper->read.digest != keeper->seen.digest;
+    if (before.digest == keeper->seen.digest &&
         (has_changed || (!keeper->read.is_settled && keeper->seen.is_settled)))
         reload(keeper, has_changed);
 }
@@ -154,8 +241,9 @@ static void watch(void *context)
     assay_keeper *keeper = context;
     uv_mutex_lock(&keeper->lock);
     while (!keeper->is_closing) {
+        uint64_t pause_ns = POLL_NS + POLL_NS_PER_FILE * keeper->seen.file_count;
         if (!keeper->must_reload &&
-            uv_cond_timedwait(&keeper->has_news, &keeper->lock, POLL_NS) == 0)
+            uv_cond_timedwait(&keeper->has_news, &keeper->lock, pause_ns) == 0)
             continue;
         bool must_reload = keeper->must_reload;
         keeper->must_reload = false;
@@ -164,11 +252,16 @@ static void watch(void *context)
         if (must_reload)
             reload(keeper, true);
         else
-            poll_file(keeper);
+            poll_files(keeper);
         uv_mutex_unlock(&keeper->loading);
         uv_mutex_lock(&keeper->lock);
     }
     uv_mutex_unlock(&keeper->lock);
+}
+
+static bool has_files(const assay_config *config)
+{
+    return config->catalog || config->project;
 }
 
 static void destroy(assay_keeper *keeper)
@@ -195,10 +288,9 @@ assay_keeper *assay_keeper_new(const assay_config *config, assay_error *error)
     uv_mutex_init(&keeper->lock);
     uv_cond_init(&keeper->has_news);
     uv_mutex_init(&keeper->loading);
-    if (config->catalog)
-        assay_stamp_take(config->catalog, &keeper->read);
+    keeper->read = assay_survey_take(config);
     keeper->edition = load(keeper, error);
-    if (!error->code && config->catalog && uv_thread_create(&keeper->thread, watch, keeper) != 0)
+    if (!error->code && has_files(config) && uv_thread_create(&keeper->thread, watch, keeper) != 0)
         assay_fail(error, ASSAY_E_RESOURCE_EXHAUSTED, "cannot start a thread");
     if (!error->code)
         return keeper;
@@ -262,7 +354,7 @@ void assay_keeper_free(assay_keeper *keeper)
     if (!keeper)
         return;
     raise_flag(keeper, &keeper->is_closing);
-    if (keeper->config->catalog)
+    if (has_files(keeper->config))
         uv_thread_join(&keeper->thread);
     destroy(keeper);
 }

@@ -1,15 +1,17 @@
-/* Keeps the catalog: parsed once, shared by every call, and swapped whole when its file changes. */
+/* Keeps the catalog and the configured project: parsed once, shared by every call, and swapped
+ * whole when a file changes. */
 #ifndef ASSAY_KEEPER_H
 #define ASSAY_KEEPER_H
 
-#include "server/config/config.h"
+#include "server/config/members.h"
 
 #include <stdatomic.h>
 
-/* The catalog as of one reading. Immutable and counted. */
+/* Both, as of one reading. Immutable and counted. */
 typedef struct assay_edition {
     const assay_catalog *catalog; /* NULL if there is none. */
-    const char *warning; /* If the file is broken, and so the catalog is an older one. Else NULL. */
+    assay_model_files project;    /* No files if there is none. */
+    const char *warning;          /* If a file is broken, and so these are older ones. Else NULL. */
 
     assay_arena *arena;
     atomic_size_t references;
@@ -18,15 +20,15 @@ typedef struct assay_edition {
 
 typedef struct assay_keeper assay_keeper;
 
-/* Reads the configuration's catalog, if it has one, and starts a thread that watches it. A catalog
- * that lacks a field which a connection names counts as broken. Borrows `config`. NULL on failure.
- */
+/* Reads the configuration's catalog and project, if it has them, and starts a thread that watches
+ * them. A project with any issue counts as broken, as does a catalog that lacks a field which a
+ * connection names. Borrows `config`. NULL on failure. */
 assay_keeper *assay_keeper_new(const assay_config *config, assay_error *error);
 
 /* From any thread. The caller owns one reference. */
 assay_edition *assay_keeper_take(assay_keeper *keeper);
 
-/* From any thread: reads the file again soon, whether or not it seems to have changed. */
+/* From any thread: reads the files again soon, whether or not they seem to have changed. */
 void assay_keeper_reload(assay_keeper *keeper);
 
 /* From any thread: adds what could stand in a `functions` block, to this catalog and all later

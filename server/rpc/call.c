@@ -23,7 +23,7 @@ enum {
 struct assay_call {
     assay_service *service;
     assay_request request;
-    assay_edition *edition; /* Of the catalog. */
+    assay_edition *edition; /* Of the catalog and the project. */
     assay_job job;
     size_t found_count; /* Of the job's needs, which are read in order. */
     bool is_large;
@@ -103,6 +103,7 @@ static void begin_job(assay_call *call, bool is_large)
         .arena = assay_arena_new(is_large ? ASSAY_MAX_MEMORY : SMALL_ARENA_BYTES),
         .config = call->service->config,
         .catalog = call->edition->catalog,
+        .project = call->edition->project,
         .then = decode,
     };
     if (!call->job.arena)

@@ -1,12 +1,13 @@
 /* Parses every text, reads the resources that they name and checks each. Then it reads what only a
- * check can show to matter: the table of rates, and doubtful declarations. */
+ * check can show to matter: the table of rates, and doubtful declarations. A model project uses
+ * that second round for the inputs that its layers lack. */
 #include "server/rpc/check.h"
 
 #include "core/base/utf8.h"
 #include "core/doc/read.h"
 #include "server/base/issues.h"
+#include "server/rpc/gather.h"
 #include "server/rpc/report.h"
-#include "server/wire/message.h"
 
 typedef struct assay_declared_source {
     const assay_declarations *declarations;
@@ -34,19 +35,39 @@ assay_sql_target *assay_document_target(assay_job *job, const assay_document *do
     return target;
 }
 
+typedef ASSAY_VEC(Assay__V1__DocumentReport *) report_list;
+
+static void add_reports(assay_job *job, const assay_checked_project *p, report_list *all)
+{
+    size_t first_given = p->project->files.count - p->documents.count;
+    Assay__V1__DocumentReport **reports =
+        assay_report_project(p->project, first_given, request_of(job)->with_types);
+    for (size_t i = 0; i < p->project->files.count; i++) {
+        if (i >= first_given)
+            all->items[p->documents.items[i - first_given]] = reports[i];
+        else if (!reports[i]->valid)
+            ASSAY_PUSH(job->arena, *all, reports[i]);
+    }
+}
+
 bool assay_checked_report(assay_job *job, Assay__V1__DocumentReport ***out)
 {
-    const assay_checked *c = job->state;
-    bool is_valid = true;
-    *out = assay_message_list(job->arena, &assay__v1__document_report__descriptor,
-                              c->request->n_documents);
-    for (size_t i = 0; i < c->request->n_documents; i++) {
-        (*out)[i]->name = c->request->documents[i]->name;
-        assay_report_definition(c->documents[i].definition, c->documents[i].text,
-                                c->request->with_types, (*out)[i]);
-        is_valid = is_valid && (*out)[i]->valid;
-    }
-    return is_valid;
+    assay_checked *c = job->state;
+    size_t count = c->request->n_documents;
+    report_list all = {ASSAY_NEW_ARRAY(job->arena, Assay__V1__DocumentReport *, count), count,
+                       count};
+    for (size_t i = 0; i < count; i++)
+        all.items[i] =
+            assay_report_definition(c->documents[i].definition, c->request->documents[i]->name,
+                                    c->documents[i].text, c->request->with_types);
+    ASSAY_EACH (p, c->projects)
+        add_reports(job, p, &all);
+    *out = all.items;
+    c->report_count = all.count;
+    ASSAY_EACH (report, all)
+        if (!(*report)->valid)
+            return false;
+    return true;
 }
 
 static void check_rates(assay_job *job, assay_document *d)
@@ -66,12 +87,16 @@ static void check_findings(assay_job *job)
             check_rates(job, d);
         assay_suspects_report(job, d->suspects, d->definition);
     }
+    ASSAY_EACH (p, c->projects) {
+        assay_project_fill(job, p);
+        assay_project_check(p->project);
+    }
     job->then = c->then;
 }
 
 assay_str assay_layered_name(assay_arena *arena, assay_str name)
 {
-    return assay_str_of(assay_format(arena, "silver.%.*s", ASSAY_STR_ARG(name)));
+    return assay_relation_name(arena, "silver", name);
 }
 
 static void need_rates(assay_job *job, assay_document *d)
@@ -102,6 +127,8 @@ static void check_definitions(assay_job *job)
             d->suspects =
                 assay_suspect_unlisted(job, d->list, source_of(job, d->connection)->declarations);
     }
+    ASSAY_EACH (p, ((assay_checked *)job->state)->projects)
+        assay_project_need_bare(job, p);
     job->then = check_findings;
 }
 
@@ -138,8 +165,6 @@ static bool text_of(assay_job *job, const Assay__V1__Document *given, assay_str 
 static bool parse_document(assay_job *job, const Assay__V1__Document *given, assay_document *out)
 {
     const Assay__V1__CheckRequest *request = request_of(job);
-    if (!text_of(job, given, &out->text))
-        return false;
     assay_options options = {
         .only = assay_str_of(request->resource),
         .must_name_it = true,
@@ -202,9 +227,26 @@ static bool read_settings(assay_job *job)
                               assay_quote(job->arena, assay_str_of(connection->id)));
         *source_of(job, connection) = (source){declarations, .is_given = true};
     }
-    if (request->catalog)
+    if (request->catalog && !job->config->project)
         job->warnings.count = 0; /* They are about the daemon's catalog. */
     return !request->catalog || read_setting(job, request->catalog, NULL);
+}
+
+static bool parse_documents(assay_job *job, assay_checked *c)
+{
+    const Assay__V1__CheckRequest *request = c->request;
+    for (size_t i = 0; i < request->n_documents; i++)
+        if (!text_of(job, request->documents[i], &c->documents[i].text))
+            return false;
+    if (!assay_gather_projects(job, c))
+        return false;
+    for (size_t i = 0; i < request->n_documents; i++)
+        if (!c->documents[i].definition &&
+            !parse_document(job, request->documents[i], &c->documents[i]))
+            return false;
+    ASSAY_EACH (p, c->projects)
+        assay_project_need_layered(job, p);
+    return true;
 }
 
 void assay_check_begin(assay_job *job, const Assay__V1__CheckRequest *request, assay_stage *then)
@@ -224,10 +266,6 @@ void assay_check_begin(assay_job *job, const Assay__V1__CheckRequest *request, a
     *c = (assay_checked){
         request, dialect, ASSAY_NEW_ARRAY(job->arena, assay_document, request->n_documents),
         ASSAY_NEW_ARRAY(job->arena, source, job->config->connections.count), .then = then};
-    if (!read_settings(job))
-        return;
-    for (size_t i = 0; i < request->n_documents; i++)
-        if (!parse_document(job, request->documents[i], &c->documents[i]))
-            return;
-    job->then = check_definitions;
+    if (read_settings(job) && parse_documents(job, c))
+        job->then = check_definitions;
 }

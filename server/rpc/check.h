@@ -30,6 +30,7 @@ typedef struct {
     struct assay_declared_source *sources;
     assay_stage *then;
     assay_checked_projects projects;
+    size_t report_count; /* Set by assay_checked_report. */
 } assay_checked;
 
 /* Ends a stage. Unless the call fails, `then` runs once every document has been checked, though not
@@ -43,7 +44,8 @@ assay_sql_target *assay_document_target(assay_job *job, const assay_document *do
 /* A warehouse in layers keeps its rates in the one named silver, so this name is tried first. */
 assay_str assay_layered_name(assay_arena *arena, assay_str name);
 
-/* A report on each document, with the issues so far. Returns whether there are none. */
+/* A report on each document, and then on each other file that has issues so far. Returns whether
+ * there are none. */
 bool assay_checked_report(assay_job *job, Assay__V1__DocumentReport ***out);
 
 #endif

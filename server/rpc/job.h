@@ -8,7 +8,7 @@
 #define ASSAY_JOB_H
 
 #include "core/check.h"
-#include "server/config/config.h"
+#include "server/config/members.h"
 #include "server/rpc/method.h"
 #include "server/sources/description.h"
 
@@ -26,7 +26,8 @@ struct assay_job {
     assay_arena *arena;
     const assay_config *config;
     const assay_catalog *catalog; /* The same in every stage. May be NULL. */
-    ASSAY_VEC(char *) warnings;   /* Starts with the catalog's, if it has one. */
+    assay_model_files project;    /* The configured one, of the same edition. */
+    ASSAY_VEC(char *) warnings;   /* Starts with the edition's, if it has one. */
     const void *request;          /* Of the method's type. */
     void *state;                  /* For one stage to leave to the next. */
 

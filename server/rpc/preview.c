@@ -240,7 +240,10 @@ void assay_preview(assay_job *job)
     if (job->error.code)
         return;
     const assay_connection *connection = ((assay_checked *)job->state)->documents->connection;
-    if (!connection->allows_preview)
+    if (!connection)
+        assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT,
+                   "Preview takes steps, but the document is part of a model project");
+    else if (!connection->allows_preview)
         assay_fail(&job->error, ASSAY_E_PERMISSION_DENIED,
                    "connection %s does not show its rows; to allow that, give it \"preview: true\" "
                    "in " ASSAY_CONFIG_NAME,

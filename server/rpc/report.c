@@ -55,20 +55,47 @@ void assay_report_scan(assay_arena *arena, const assay_plan_node *scan, Assay__V
     }
 }
 
-void assay_report_output(assay_arena *arena, const assay_output *output, Assay__V1__Resource *out)
+static void report_columns(assay_arena *arena, const assay_output *output, Assay__V1__Resource *out)
 {
-    const assay_origins *origins = assay_lineage(arena, output);
     assay_message_set_text(arena, &out->base, &out->name, output->name);
     out->n_columns = output->columns.count;
     out->columns = assay_message_list(arena, &assay__v1__column__descriptor, out->n_columns);
+    for (size_t i = 0; i < out->n_columns; i++)
+        report_column(arena, output->columns.items[i], out->columns[i]);
+}
+
+void assay_report_output(assay_arena *arena, const assay_output *output, Assay__V1__Resource *out)
+{
+    const assay_origins *origins = assay_lineage(arena, output);
+    report_columns(arena, output, out);
     for (size_t i = 0; i < out->n_columns; i++) {
         Assay__V1__Column *column = out->columns[i];
-        report_column(arena, output->columns.items[i], column);
         column->source_columns = ASSAY_NEW_ARRAY(arena, char *, origins[i].count);
         ASSAY_EACH (origin, origins[i])
             column->source_columns[column->n_source_columns++] =
                 assay_message_string((*origin)->name.ptr);
     }
+}
+
+/* One document's report, while it is being written. */
+typedef struct {
+    const char *name;
+    assay_locator locator;
+    ASSAY_VEC(Assay__V1__Issue *) issues;
+    ASSAY_VEC(Assay__V1__Resource *) outputs;
+    ASSAY_VEC(Assay__V1__Expression *) expressions;
+} draft;
+
+typedef struct {
+    assay_arena *arena;
+    draft *drafts;
+    const assay_project *project; /* Has a file for each draft. If NULL, there is only one. */
+} reporter;
+
+/* Makes the span relative to the document that holds it. */
+static draft *locate(const reporter *r, assay_span *span)
+{
+    return r->drafts + (r->project ? assay_project_locate(r->project, span) : 0);
 }
 
 static Assay__V1__Position *position_of(assay_locator *locator, uint32_t offset)
@@ -82,67 +109,152 @@ static Assay__V1__Position *position_of(assay_locator *locator, uint32_t offset)
     return out;
 }
 
-static Assay__V1__Span *span_of(assay_locator *locator, assay_span span)
+static Assay__V1__Span *span_of(draft *d, assay_span span)
 {
-    Assay__V1__Span *out = assay_message_new(locator->arena, &assay__v1__span__descriptor);
-    out->start = position_of(locator, span.start);
-    out->end = position_of(locator, span.end);
+    Assay__V1__Span *out = assay_message_new(d->locator.arena, &assay__v1__span__descriptor);
+    out->start = position_of(&d->locator, span.start);
+    out->end = position_of(&d->locator, span.end);
     return out;
 }
 
-static void report_issue(assay_locator *locator, const assay_issue *issue, Assay__V1__Issue *out)
+/* Sets `*document` if the remark is not in the issue's own. */
+static Assay__V1__Span *place_remark(const reporter *r, const draft *home, assay_span span,
+                                     char **document)
 {
+    draft *d = locate(r, &span);
+    *document = assay_message_string(d == home ? NULL : d->name);
+    return span_of(d, span);
+}
+
+static void add_issue(const reporter *r, const assay_issue *issue)
+{
+    assay_span span = issue->span;
+    draft *d = locate(r, &span);
+    Assay__V1__Issue *out = assay_message_new(r->arena, &assay__v1__issue__descriptor);
     out->code = assay_message_string(assay_codes[issue->code].name);
     out->path = assay_message_string(issue->path);
-    out->span = span_of(locator, issue->span);
+    out->span = span_of(d, span);
     out->message = assay_message_string(issue->message);
     out->detail = assay_message_string(issue->detail);
     out->fix = assay_message_string(issue->fix);
     if (issue->edit.text) {
-        out->edit = assay_message_new(locator->arena, &assay__v1__edit__descriptor);
-        out->edit->span = span_of(locator, issue->edit.span);
+        out->edit = assay_message_new(r->arena, &assay__v1__edit__descriptor);
+        out->edit->span = place_remark(r, d, issue->edit.span, &out->edit->document);
         out->edit->new_text = assay_message_string(issue->edit.text);
     }
     if (issue->related.text) {
-        out->related = assay_message_new(locator->arena, &assay__v1__note__descriptor);
-        out->related->span = span_of(locator, issue->related.span);
+        out->related = assay_message_new(r->arena, &assay__v1__note__descriptor);
+        out->related->span = place_remark(r, d, issue->related.span, &out->related->document);
         out->related->message = assay_message_string(issue->related.text);
+    }
+    ASSAY_PUSH(r->arena, d->issues, out);
+}
+
+static void add_issues(const reporter *r, assay_diag *diag)
+{
+    assay_diag_sort(diag);
+    ASSAY_EACH (issue, diag->issues)
+        add_issue(r, *issue);
+}
+
+/* Leaves out those in the drafts before `first`. */
+static void add_expressions(const reporter *r, assay_exprs expressions, const draft *first)
+{
+    ASSAY_EACH (item, expressions) {
+        const assay_expr *expr = *item;
+        assay_span span = expr->span;
+        draft *d = locate(r, &span);
+        if (d < first)
+            continue;
+        Assay__V1__Expression *out =
+            assay_message_new(r->arena, &assay__v1__expression__descriptor);
+        out->path = assay_message_string(expr->path.ptr);
+        out->span = span_of(d, span);
+        out->logical_type = assay_message_string(assay_kind_name(expr->type.kind));
+        out->precision = expr->type.precision;
+        out->scale = expr->type.scale;
+        out->meaning = assay_report_meaning(r->arena, expr->meaning, (assay_str){0});
+        ASSAY_PUSH(r->arena, d->expressions, out);
     }
 }
 
-static void report_expression(assay_locator *locator, const assay_expr *expr,
-                              Assay__V1__Expression *out)
+static Assay__V1__Resource *add_output(draft *d)
 {
-    out->path = assay_message_string(expr->path.ptr);
-    out->span = span_of(locator, expr->span);
-    out->logical_type = assay_message_string(assay_kind_name(expr->type.kind));
-    out->precision = expr->type.precision;
-    out->scale = expr->type.scale;
-    out->meaning = assay_report_meaning(locator->arena, expr->meaning, (assay_str){0});
+    assay_arena *arena = d->locator.arena;
+    Assay__V1__Resource *out = assay_message_new(arena, &assay__v1__resource__descriptor);
+    ASSAY_PUSH(arena, d->outputs, out);
+    return out;
 }
 
-void assay_report_definition(assay_definition *definition, assay_str text, bool with_types,
-                             Assay__V1__DocumentReport *out)
+static Assay__V1__DocumentReport *finish(const draft *d, const char *format)
+{
+    Assay__V1__DocumentReport *out =
+        assay_message_new(d->locator.arena, &assay__v1__document_report__descriptor);
+    out->name = assay_message_string(d->name);
+    out->valid = d->issues.count == 0;
+    out->format = assay_message_string(format);
+    out->n_issues = d->issues.count;
+    out->issues = d->issues.items;
+    out->n_outputs = d->outputs.count;
+    out->outputs = d->outputs.items;
+    out->n_expressions = d->expressions.count;
+    out->expressions = d->expressions.items;
+    return out;
+}
+
+Assay__V1__DocumentReport *assay_report_definition(assay_definition *definition, const char *name,
+                                                   assay_str text, bool with_types)
 {
     assay_arena *arena = definition->diag.arena;
-    assay_locator locator = {.arena = arena, .text = text};
-    assay_diag_sort(&definition->diag);
-    out->format = assay_message_string(definition->format);
-    out->valid = definition->diag.issues.count == 0;
-    out->n_issues = definition->diag.issues.count;
-    out->issues = assay_message_list(arena, &assay__v1__issue__descriptor, out->n_issues);
-    for (size_t i = 0; i < out->n_issues; i++)
-        report_issue(&locator, definition->diag.issues.items[i], out->issues[i]);
-    if (!with_types)
-        return;
+    draft d = {name, .locator = {.arena = arena, .text = text}};
+    reporter r = {arena, &d, NULL};
+    add_issues(&r, &definition->diag);
+    if (with_types) {
+        ASSAY_EACH (output, definition->plan.outputs)
+            assay_report_output(arena, output, add_output(&d));
+        add_expressions(&r, definition->expressions, &d);
+    }
+    return finish(&d, definition->format);
+}
 
-    out->n_outputs = definition->plan.outputs.count;
-    out->outputs = assay_message_list(arena, &assay__v1__resource__descriptor, out->n_outputs);
-    for (size_t i = 0; i < out->n_outputs; i++)
-        assay_report_output(arena, &definition->plan.outputs.items[i], out->outputs[i]);
-    out->n_expressions = definition->expressions.count;
-    out->expressions =
-        assay_message_list(arena, &assay__v1__expression__descriptor, out->n_expressions);
-    for (size_t i = 0; i < out->n_expressions; i++)
-        report_expression(&locator, definition->expressions.items[i], out->expressions[i]);
+/* They are the entity model's. If the caller did not send that, each mapping gets its target. */
+static void add_entities(const reporter *r, size_t first_given)
+{
+    const assay_project *project = r->project;
+    assay_model_files given = {project->files.items + first_given,
+                               project->files.count - first_given};
+    const assay_model_file *model = assay_member_entity_model(given);
+    if (model) {
+        ASSAY_EACH (entity, project->entities)
+            report_columns(r->arena, entity,
+                           add_output(r->drafts + (model - project->files.items)));
+        return;
+    }
+    ASSAY_EACH (file, given) {
+        const assay_output *entity = assay_mapping_target(project, file);
+        if (entity)
+            report_columns(r->arena, entity, add_output(r->drafts + (file - project->files.items)));
+    }
+}
+
+Assay__V1__DocumentReport **assay_report_project(assay_project *project, size_t first_given,
+                                                 bool with_types)
+{
+    assay_arena *arena = project->diag.arena;
+    size_t count = project->files.count;
+    reporter r = {arena, ASSAY_NEW_ARRAY(arena, draft, count), project};
+    for (size_t i = 0; i < count; i++) {
+        const assay_model_file *file = &project->files.items[i];
+        r.drafts[i] = (draft){file->name.ptr, .locator = {.arena = arena, .text = file->text}};
+    }
+    add_issues(&r, &project->diag);
+    if (with_types) {
+        add_entities(&r, first_given);
+        add_expressions(&r, project->expressions, r.drafts + first_given);
+    }
+    Assay__V1__DocumentReport **reports =
+        ASSAY_NEW_ARRAY(arena, Assay__V1__DocumentReport *, count);
+    for (size_t i = 0; i < count; i++)
+        reports[i] = finish(&r.drafts[i], "models");
+    return reports;
 }

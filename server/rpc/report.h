@@ -3,6 +3,7 @@
 #define ASSAY_REPORT_H
 
 #include "core/check.h"
+#include "server/config/members.h"
 
 #include <assay/v1/assay.pb-c.h>
 
@@ -17,7 +18,12 @@ void assay_report_scan(assay_arena *arena, const assay_plan_node *scan, Assay__V
 void assay_report_output(assay_arena *arena, const assay_output *output, Assay__V1__Resource *out);
 
 /* Of a definition that has been checked, and the text that it was parsed from. */
-void assay_report_definition(assay_definition *definition, assay_str text, bool with_types,
-                             Assay__V1__DocumentReport *out);
+Assay__V1__DocumentReport *assay_report_definition(assay_definition *definition, const char *name,
+                                                   assay_str text, bool with_types);
+
+/* One for each file of a project that has been checked. Those before `first_given` are not the
+ * caller's, so they get only their issues. */
+Assay__V1__DocumentReport **assay_report_project(assay_project *project, size_t first_given,
+                                                 bool with_types);
 
 #endif

@@ -1,6 +1,7 @@
 /* ValidateTransform and GetResourceColumns, which share their message for a column. */
 #include "server/rpc/strays.h"
 
+#include "server/rpc/project.h"
 #include "server/wire/message.h"
 #include "server/wire/struct.h"
 
@@ -77,6 +78,16 @@ static void add_types(assay_arena *arena, assay_exprs expressions, verdict *out)
     }
 }
 
+static verdict *new_verdict(assay_job *job, const assay_diag *diag, assay_exprs expressions)
+{
+    verdict *reply =
+        assay_message_new(job->arena, &ingestion__v1__validate_transform_response__descriptor);
+    add_issues(job->arena, diag, reply);
+    add_types(job->arena, expressions, reply);
+    job->reply = &reply->base;
+    return reply;
+}
+
 static void give_verdict(assay_job *job)
 {
     const assay_schema *schema = &job->needs.items[0]->found->schema;
@@ -84,15 +95,11 @@ static void give_verdict(assay_job *job)
     assay_definition *definition = v->definition;
     assay_suspects_report(job, v->suspects, definition);
 
-    verdict *reply =
-        assay_message_new(job->arena, &ingestion__v1__validate_transform_response__descriptor);
-    add_issues(job->arena, &definition->diag, reply);
-    add_types(job->arena, definition->expressions, reply);
+    verdict *reply = new_verdict(job, &definition->diag, definition->expressions);
     const assay_output *output = definition->plan.outputs.items;
     reply->n_output_columns = output ? output->columns.count : schema->count;
     reply->output_columns = output ? output_columns(job->arena, output)
                                    : source_columns(job->arena, schema, definition->version, false);
-    job->reply = &reply->base;
 }
 
 static void check_transform(assay_job *job)
@@ -114,6 +121,66 @@ static void check_transform(assay_job *job)
     job->then = give_verdict;
 }
 
+/* By their paths, since a Struct has no spans. */
+static assay_exprs expressions_of(const assay_project *project, const assay_model_file *mapping)
+{
+    assay_arena *arena = project->diag.arena;
+    assay_str source = assay_mapping_name(mapping, "source"),
+              target = assay_mapping_name(mapping, "target");
+    assay_str prefix = assay_str_of(
+        assay_format(arena, "mapping[%.*s->%.*s]", ASSAY_STR_ARG(source), ASSAY_STR_ARG(target)));
+    assay_exprs own = {0};
+    ASSAY_EACH (expr, project->expressions)
+        if (assay_str_starts_with((*expr)->path, prefix))
+            ASSAY_PUSH(arena, own, *expr);
+    return own;
+}
+
+static void check_mapping(assay_job *job)
+{
+    const assay_need *need = job->needs.items[0];
+    const assay_model_file *mapping = job->state;
+    if (!assay_job_schema(job, need))
+        return;
+    assay_project *project = assay_job_parse_project(job, (assay_model_files){mapping, 1});
+    assay_str source = assay_mapping_name(mapping, "source");
+    ASSAY_EACH (input, project->inputs)
+        if (strcmp((*input)->layer, "bronze") == 0 && assay_str_equal((*input)->name, source))
+            assay_project_fill_input(job, need, *input);
+    assay_project_check(project);
+
+    verdict *reply = new_verdict(job, &project->diag, expressions_of(project, mapping));
+    const assay_output *entity = assay_mapping_target(project, mapping);
+    if (entity) {
+        reply->n_output_columns = entity->columns.count;
+        reply->output_columns = output_columns(job->arena, entity);
+    }
+}
+
+static void begin_mapping(assay_job *job, const assay_node *root)
+{
+    if (job->project.count == 0) {
+        assay_fail(&job->error, ASSAY_E_FAILED_PRECONDITION,
+                   "a mapping is checked within its project; name that folder as \"project\" "
+                   "in " ASSAY_CONFIG_NAME);
+        return;
+    }
+    const assay_model_file *last = assay_job_last_file(job);
+    assay_model_file *mapping = job->state = ASSAY_NEW(job->arena, assay_model_file);
+    *mapping = assay_model_file_read(job->arena, ASSAY_STR("transform"), ASSAY_STR(""), last);
+    mapping->root = root;
+    mapping->fault = NULL;
+    job->then = check_mapping;
+}
+
+static void begin_steps(assay_job *job, const assay_node *root, assay_str resource)
+{
+    validation *v = job->state = ASSAY_NEW(job->arena, validation);
+    v->definition = assay_parse_tree(job->arena, root,
+                                     (assay_options){.only = resource, .catalog = job->catalog});
+    job->then = check_transform;
+}
+
 void assay_validate_transform(assay_job *job)
 {
     const Ingestion__V1__ValidateTransformRequest *request = job->request;
@@ -128,11 +195,11 @@ void assay_validate_transform(assay_job *job)
         connection ? assay_struct_read(job->arena, request->transform, &job->error) : NULL;
     if (!root)
         return;
-    validation *v = job->state = ASSAY_NEW(job->arena, validation);
-    v->definition = assay_parse_tree(job->arena, root,
-                                     (assay_options){.only = resource, .catalog = job->catalog});
     assay_job_need(job, connection, resource);
-    job->then = check_transform;
+    if (assay_node_get(root, ASSAY_MAPPING_KIND))
+        begin_mapping(job, root);
+    else
+        begin_steps(job, root, resource);
 }
 
 static void give_columns(assay_job *job)

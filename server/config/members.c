@@ -1,0 +1,107 @@
+/* Telling a project's files from their neighbours. */
+#include "server/config/members.h"
+
+#include "core/formats/steps/steps.h"
+#include "server/base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <strings.h>
+
+bool assay_member_is_kind(const assay_model_file *file, const char *kind)
+{
+    const char *own = assay_model_kind(file->root, file->text);
+    return own && strcmp(own, kind) == 0;
+}
+
+const assay_model_file *assay_member_entity_model(assay_model_files files)
+{
+    ASSAY_EACH (file, files)
+        if (assay_member_is_kind(file, ASSAY_ENTITIES_KIND))
+            return file;
+    return NULL;
+}
+
+assay_str assay_mapping_name(const assay_model_file *mapping, const char *key)
+{
+    const assay_node *name = assay_node_get(mapping->root, key);
+    return name && name->kind == ASSAY_NODE_STRING ? assay_str_trim(name->text) : ASSAY_STR("");
+}
+
+const assay_output *assay_mapping_target(const assay_project *project,
+                                         const assay_model_file *mapping)
+{
+    assay_str name = assay_mapping_name(mapping, "target");
+    ASSAY_EACH (entity, project->entities)
+        if (assay_str_equal(entity->name, name))
+            return entity;
+    return NULL;
+}
+
+bool assay_member_is_catalog(const char *path)
+{
+    const char *name = basename(path), *dot = strrchr(name, '.');
+    return assay_str_is((assay_str){name, dot ? (size_t)(dot - name) : strlen(name)}, "catalog");
+}
+
+/* A hidden file is some tool's own, such as .gitlab-ci.yml. */
+static bool has_fitting_name(const char *path)
+{
+    const char *name = basename(path), *dot = strrchr(name, '.');
+    return dot && *name != '.' && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0) &&
+           strcmp(name, ASSAY_CONFIG_NAME) != 0;
+}
+
+bool assay_member_belongs(const assay_model_file *file)
+{
+    return assay_model_kind(file->root, file->text) ||
+           ((has_fitting_name(file->name.ptr) || assay_member_is_catalog(file->name.ptr)) &&
+            !assay_steps_recognize(file->root, file->text));
+}
+
+typedef struct {
+    assay_arena *arena;
+    const char *folder;
+    DIR *stream;
+    struct stat config; /* Zeroed if there is none. */
+    assay_names *paths;
+    int failure;
+} listing;
+
+/* A link counts as the file behind it. */
+static void list(void *context)
+{
+    listing *l = context;
+    const char *slash = assay_str_ends_with(assay_str_of(l->folder), ASSAY_STR("/")) ? "" : "/";
+    for (const struct dirent *entry; errno = 0, entry = readdir(l->stream);) {
+        struct stat file;
+        if (has_fitting_name(entry->d_name) &&
+            fstatat(dirfd(l->stream), entry->d_name, &file, 0) == 0 && S_ISREG(file.st_mode) &&
+            !assay_file_is_same(&file, &l->config))
+            ASSAY_PUSH(l->arena, *l->paths,
+                       assay_format(l->arena, "%s%s%s", l->folder, slash, entry->d_name));
+    }
+    l->failure = errno;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+int assay_members_list(assay_arena *arena, const char *folder, const char *config_path,
+                       assay_names *out)
+{
+    *out = (assay_names){0};
+    listing l = {arena, folder, opendir(folder), .paths = out};
+    if (!l.stream)
+        return errno;
+    if (config_path)
+        stat(config_path, &l.config);
+    assay_status status = assay_arena_try(arena, list, &l);
+    closedir(l.stream);
+    if (out->count)
+        qsort(out->items, out->count, sizeof *out->items, compare_paths);
+    return status == ASSAY_OK ? l.failure : ENOMEM;
+}

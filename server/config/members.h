@@ -1,0 +1,41 @@
+/* Which files are members of a model project: one rule for a call, a command and the keeper.
+ * The name of every file here is followed by a NUL. */
+#ifndef ASSAY_MEMBERS_H
+#define ASSAY_MEMBERS_H
+
+#include "core/formats/models/project.h"
+#include "server/config/config.h"
+
+#define ASSAY_CATALOG_KIND "catalog_version"
+#define ASSAY_ENTITIES_KIND "spec_version"
+#define ASSAY_MAPPING_KIND "mapping_version"
+
+typedef struct {
+    const assay_model_file *items;
+    size_t count;
+} assay_model_files;
+
+bool assay_member_is_kind(const assay_model_file *file, const char *kind);
+
+/* NULL if there is none. */
+const assay_model_file *assay_member_entity_model(assay_model_files files);
+
+/* A mapping's "source" or "target". Empty if it gives no string for that. */
+assay_str assay_mapping_name(const assay_model_file *mapping, const char *key);
+
+/* The entity that a mapping of the project makes. NULL if the check did not get so far. */
+const assay_output *assay_mapping_target(const assay_project *project,
+                                         const assay_model_file *mapping);
+
+/* By its name. */
+bool assay_member_is_catalog(const char *path);
+
+/* Of a file in a project's directory. A broken one is a member, so that its fault is reported. */
+bool assay_member_belongs(const assay_model_file *file);
+
+/* Blocks. The paths of the files that may be members, in byte order. The configuration, whose path
+ * may be NULL, is never one: an issue would show its passwords. Returns 0 or an errno. */
+int assay_members_list(assay_arena *arena, const char *folder, const char *config_path,
+                       assay_names *out);
+
+#endif
