@@ -1,12 +1,13 @@
-/* assay check: sends each file to the client of its own configuration, in batches, and prints the
- * issues once all have answered. */
+/* assay check: sends each file to the client of its own configuration, a project in one call and
+ * the rest in batches, and prints the issues once all have answered. */
 #include "client/cli/check.h"
 
-#include "client/cli/inputs.h"
 #include "client/cli/paths.h"
 #include "client/cli/settings.h"
 #include "core/base/limits.h"
-#include "core/base/map.h"
+#include "core/formats/steps/steps.h"
+#include "server/base/file.h"
+#include "server/config/members.h"
 
 enum {
     /* Well below the limit on a request, because the files of one call also share its deadline and
@@ -20,23 +21,25 @@ static void (*const printers[])(assay_cli *, const assay_findings *) = {
     [ASSAY_FORMAT_JSON] = assay_findings_print_json,
 };
 
-/* The files that share a configuration. */
+/* The files of one project, or else those outside any that share a configuration. */
 typedef struct {
     const char *config_path; /* NULL if they have none. */
     assay_inputs inputs;
+    assay_folder project;
 } group;
 
 typedef ASSAY_VEC(group *) groups;
 
+/* The groups that the files of one folder go to. */
+typedef struct {
+    group project, *others;
+} place;
+
 typedef struct {
     assay_cli *cli;
-    assay_findings findings;
+    assay_findings *findings;
     bool wants_sql;
-    ASSAY_VEC(void *) replies; /* The findings point into these. */
-
-    /* Of the group in hand. */
-    assay_workspace workspace;
-    const char *root; /* What its documents are named from. */
+    assay_workspace workspace; /* Of the group in hand. */
 } checker;
 
 typedef struct {
@@ -54,86 +57,106 @@ static bool is_configuration(const assay_input_file *input, const group *g)
                            (g->config_path && assay_path_is_same(input->path, g->config_path)));
 }
 
-static groups group_inputs(assay_cli *cli, assay_inputs inputs)
+/* NULL on failure. */
+static place *new_place(assay_cli *cli, const assay_input_file *input, assay_map *by_config)
 {
-    groups all = {0};
-    assay_map by_folder = {0}, by_config = {0};
-    ASSAY_EACH (input, inputs) {
-        assay_str folder = assay_str_of((*input)->folder);
-        group *g = assay_map_get(&by_folder, folder);
-        if (!g) {
-            const char *config_path = assay_workspace_find(cli, folder.ptr);
-            g = assay_map_get(&by_config, assay_str_of(config_path));
-            if (!g) {
-                g = ASSAY_NEW(cli->arena, group);
-                g->config_path = config_path;
-                assay_map_put(cli->arena, &by_config, assay_str_of(config_path), g);
-                ASSAY_PUSH(cli->arena, all, g);
-            }
-            assay_map_put(cli->arena, &by_folder, folder, g);
-        }
-        if (!is_configuration(*input, g))
-            ASSAY_PUSH(cli->arena, g->inputs, *input);
+    place *p = ASSAY_NEW(cli->arena, place);
+    const char *config_path = assay_workspace_find(cli, input->folder);
+    p->others = assay_map_get(by_config, assay_str_of(config_path));
+    if (!p->others) {
+        p->others = ASSAY_NEW(cli->arena, group);
+        p->others->config_path = config_path;
+        assay_map_put(cli->arena, by_config, assay_str_of(config_path), p->others);
     }
-    return all;
+    return input->is_stream || assay_folder_read_around(cli, input->path, &p->project.project)
+               ? p
+               : NULL;
+}
+
+static bool group_inputs(assay_cli *cli, assay_inputs inputs, groups *out)
+{
+    assay_map by_folder = {0}, by_config = {0};
+    ASSAY_EACH (item, inputs) {
+        assay_input_file *input = *item;
+        assay_str folder = assay_str_of(input->is_stream ? NULL : input->folder);
+        place *p = assay_map_get(&by_folder, folder);
+        if (!p && !(p = new_place(cli, input, &by_config)))
+            return false;
+        assay_map_put(cli->arena, &by_folder, folder, p);
+        if (is_configuration(input, p->others))
+            continue;
+        group *g = assay_folder_has(&p->project.project, input->path) ? &p->project : p->others;
+        if (g->inputs.count == 0)
+            ASSAY_PUSH(cli->arena, *out, g);
+        ASSAY_PUSH(cli->arena, g->inputs, input);
+    }
+    return true;
+}
+
+/* Of a file outside a project's folder. A catalog that was only found is skipped. */
+static bool may_be_part(const assay_input_file *input, assay_str text)
+{
+    return assay_model_kind(NULL, text) && !assay_steps_recognize(NULL, text) &&
+           (input->is_named || !assay_member_is_catalog(input->path));
 }
 
 /* NULL on failure. */
-static Assay__V1__Document *read_document(const checker *c, assay_arena *arena,
+static Assay__V1__Document *read_document(checker *c, assay_arena *arena,
                                           const assay_input_file *input)
 {
     assay_str text;
-    if (!assay_input_read(c->cli, input, arena, &text))
+    if (!assay_input_read(c->cli, input, arena, &text) ||
+        (may_be_part(input, text) && !assay_workspace_load_project(c->cli, &c->workspace)))
         return NULL;
-    Assay__V1__Document *document = ASSAY_NEW(arena, Assay__V1__Document);
-    assay__v1__document__init(document);
-    document->name = assay_input_name(input, arena, c->root);
-    document->data = (ProtobufCBinaryData){text.len, (uint8_t *)text.ptr};
+    Assay__V1__Document *document = assay_workspace_document(&c->workspace, arena, input, text);
     document->skip_if_unrecognized = !input->is_named;
-    if (!*c->workspace.source)
-        document->source_connection_id =
-            (char *)assay_config_source_of(c->workspace.config, document->name);
     return document;
 }
 
 static void record(checker *c, const assay_input_file *input, const Assay__V1__Document *document,
                    const Assay__V1__DocumentReport *report)
 {
-    if (!*report->format && report->n_issues == 0) {
-        c->findings.skipped++;
-        if (assay_config_source_of(c->workspace.config, document->name)) /* Likely meant as one. */
-            assay_cli_fail(c->cli,
-                           "skipping %s: it does not look like a definition; name it to see why",
-                           assay_cli_quote(c->cli, input->label));
+    if (*report->format || report->n_issues) {
+        assay_findings_add(c->cli, c->findings, input->label, document, report);
         return;
     }
-    c->findings.checked++;
-    if (report->n_issues) {
-        assay_str text = {(char *)document->data.data, document->data.len};
-        ASSAY_PUSH(c->cli->arena, c->findings.faulty,
-                   (assay_finding){input->label, assay_copy(c->cli->arena, text), report});
-    }
+    c->findings->skipped++;
+    if (assay_config_source_of(c->workspace.config, document->name)) /* Likely meant as one. */
+        assay_cli_fail(c->cli,
+                       "skipping %s: it does not look like a definition; name it to see why",
+                       assay_cli_quote(c->cli, input->label));
+}
+
+/* A file of the configured project, which the call did not hold. Its name is its path. */
+static void record_other(checker *c, const Assay__V1__DocumentReport *report)
+{
+    assay_finding finding = {report->name, .report = report, .others = c->findings->of_call};
+    if (!c->workspace.is_remote)
+        assay_file_read(c->cli->arena, report->name, ASSAY_MAX_BYTES, &finding.text);
+    ASSAY_PUSH(c->cli->arena, c->findings->faulty, finding);
+    c->findings->checked++;
 }
 
 /* One file without a source fails the whole call, which does not say which file that is. */
-static bool fail_on_sourceless(const checker *c, const batch *b, Assay__V1__CheckRequest one,
-                               const assay_client_error *failure)
+static bool fail_on_sourceless(const checker *c, assay_input_file *const *inputs,
+                               Assay__V1__CheckRequest one, const assay_client_error *failure)
 {
+    size_t count = one.n_documents;
     one.n_documents = 1;
-    for (size_t i = 0; i < b->count; i++, one.documents++) {
+    for (size_t i = 0; i < count; i++, one.documents++) {
         assay_client_error error;
         assay_client_free_reply(assay_client_check(c->workspace.client, &one, &error));
         if (error.code == ASSAY_CLIENT_NOT_FOUND)
             return assay_cli_fail(c->cli,
                                   "cannot check %s: %s\n"
                                   "give --source, or match the file under \"files\" in %s",
-                                  assay_cli_quote(c->cli, b->inputs[i]->label), error.message,
+                                  assay_cli_quote(c->cli, inputs[i]->label), error.message,
                                   ASSAY_CONFIG_NAME);
     }
     return assay_workspace_fail(c->cli, &c->workspace, failure);
 }
 
-/* A reply to Check, as the part of one to Compile that it is. It lasts as long as the checker. */
+/* A reply to Check, as the part of one to Compile that it is. It lasts as long as the findings. */
 static bool call(checker *c, const Assay__V1__CheckRequest *request,
                  Assay__V1__CompileResponse *out, assay_client_error *error)
 {
@@ -148,16 +171,39 @@ static bool call(checker *c, const Assay__V1__CheckRequest *request,
                                             .documents = checked->documents,
                                             .n_warnings = checked->n_warnings,
                                             .warnings = checked->warnings};
-    ASSAY_PUSH(c->cli->arena, c->replies, compiled ? (void *)compiled : checked);
+    ASSAY_PUSH(c->cli->arena, c->findings->replies, compiled ? (void *)compiled : checked);
     return compiled || checked;
 }
 
-static bool ask(checker *c, const batch *b)
+/* The request has a document for each of the inputs. */
+static bool ask(checker *c, assay_input_file *const *inputs, Assay__V1__CheckRequest *request)
+{
+    request->resource = c->cli->flags[ASSAY_FLAG_RESOURCE];
+    request->dialect = c->cli->flags[ASSAY_FLAG_DIALECT];
+    assay_client_error error;
+    Assay__V1__CompileResponse reply;
+    if (!call(c, request, &reply, &error))
+        return error.code == ASSAY_CLIENT_NOT_FOUND && !*c->workspace.source
+                   ? fail_on_sourceless(c, inputs, *request, &error)
+                   : assay_workspace_fail(c->cli, &c->workspace, &error);
+    for (size_t i = 0; i < reply.n_queries; i++)
+        ASSAY_PUSH(c->cli->arena, c->findings->queries, reply.queries[i]);
+    assay_cli_warn(c->cli, reply.warnings, reply.n_warnings);
+    if (reply.n_documents < request->n_documents)
+        return assay_cli_fail(c->cli, "the reply has %zu reports for %zu files", reply.n_documents,
+                              request->n_documents);
+    c->findings->of_call = NULL;
+    for (size_t i = 0; i < request->n_documents; i++)
+        record(c, inputs[i], request->documents[i], reply.documents[i]);
+    for (size_t i = request->n_documents; i < reply.n_documents; i++)
+        record_other(c, reply.documents[i]);
+    return true;
+}
+
+static bool send_batch(checker *c, const batch *b)
 {
     Assay__V1__CheckRequest request = ASSAY__V1__CHECK_REQUEST__INIT;
     request.source_connection_id = c->workspace.source;
-    request.resource = c->cli->flags[ASSAY_FLAG_RESOURCE];
-    request.dialect = c->cli->flags[ASSAY_FLAG_DIALECT];
     request.n_documents = b->count;
     request.documents = ASSAY_NEW_ARRAY(b->arena, Assay__V1__Document *, b->count);
     for (size_t i = 0; i < b->count; i++) {
@@ -165,31 +211,15 @@ static bool ask(checker *c, const batch *b)
         if (!request.documents[i])
             return false;
     }
-
-    if (c->workspace.is_remote && !assay_settings_attach(c->cli, &c->workspace, b->arena, &request))
-        return false;
-
-    assay_client_error error;
-    Assay__V1__CompileResponse reply;
-    if (!call(c, &request, &reply, &error))
-        return error.code == ASSAY_CLIENT_NOT_FOUND && !*c->workspace.source
-                   ? fail_on_sourceless(c, b, request, &error)
-                   : assay_workspace_fail(c->cli, &c->workspace, &error);
-    for (size_t i = 0; i < reply.n_queries; i++)
-        ASSAY_PUSH(c->cli->arena, c->findings.queries, reply.queries[i]);
-    assay_cli_warn(c->cli, reply.warnings, reply.n_warnings);
-    if (reply.n_documents != b->count)
-        return assay_cli_fail(c->cli, "the reply has %zu reports for %zu files", reply.n_documents,
-                              b->count);
-    for (size_t i = 0; i < b->count; i++)
-        record(c, b->inputs[i], request.documents[i], reply.documents[i]);
-    return true;
+    return (!c->workspace.is_remote ||
+            assay_settings_attach(c->cli, &c->workspace, b->arena, &request)) &&
+           ask(c, b->inputs, &request);
 }
 
 static void run_batch(void *context)
 {
     batch *b = context;
-    b->is_done = ask(b->checker, b);
+    b->is_done = send_batch(b->checker, b);
 }
 
 static bool check_batch(checker *c, assay_input_file **inputs, size_t count)
@@ -213,55 +243,60 @@ static size_t batch_size(assay_inputs inputs, size_t first)
     return ASSAY_MAX(end - first, 1);
 }
 
-static bool check_group(checker *c, const group *g)
+static bool check_in_batches(assay_cli *cli, const group *g, bool wants_sql,
+                             assay_findings *findings)
 {
-    if (!assay_workspace_open(c->cli, g->config_path, &c->workspace))
+    checker c = {cli, findings, .wants_sql = wants_sql};
+    if (!assay_workspace_open(cli, g->config_path, &c.workspace))
         return false;
-    c->root = assay_path_real_folder(c->cli, g->config_path ? g->config_path : "");
-    bool ok = c->root;
+    bool ok = true;
     for (size_t first = 0, count; ok && first < g->inputs.count; first += count) {
         count = batch_size(g->inputs, first);
-        ok = check_batch(c, g->inputs.items + first, count);
+        ok = check_batch(&c, g->inputs.items + first, count);
     }
-    assay_workspace_close(&c->workspace);
+    assay_workspace_close(&c.workspace);
     return ok;
 }
 
-static bool check_all(checker *c)
+bool assay_check_folder(assay_cli *cli, const assay_folder *folder, bool wants_sql,
+                        assay_findings *findings)
 {
-    if (c->cli->operands.count == 0)
-        return assay_cli_fail(c->cli, "%s needs a file, a folder or - for standard input",
-                              c->wants_sql ? "compile" : "check");
-    assay_inputs inputs;
-    if (!assay_inputs_find(c->cli, &inputs))
+    checker c = {cli, findings, .wants_sql = wants_sql};
+    if (!assay_workspace_open_project(cli, folder->path, &c.workspace))
         return false;
-    if (inputs.count == 0)
-        return assay_cli_fail(c->cli, "nothing was checked: found no .yaml, .yml or .json file");
-    groups all = group_inputs(c->cli, inputs);
-    ASSAY_EACH (g, all)
-        if (!check_group(c, *g))
-            return false;
-    return c->findings.checked ||
-           assay_cli_fail(c->cli, "nothing was checked: none of the files is a definition");
+    Assay__V1__CheckRequest *request = assay_folder_request(cli, folder, &c.workspace);
+    bool ok = request && ask(&c, folder->files.items, request);
+    assay_workspace_close(&c.workspace);
+    return ok;
 }
 
-assay_exit assay_check_operands(assay_cli *cli, bool wants_sql,
-                                void (*print)(assay_cli *, const assay_findings *))
+bool assay_check_operands(assay_cli *cli, bool wants_sql, assay_findings *findings)
 {
-    checker c = {.cli = cli, .wants_sql = wants_sql};
-    assay_exit status = ASSAY_EXIT_FAILED;
-    if (check_all(&c)) {
-        print(cli, &c.findings);
-        status = c.findings.faulty.count ? ASSAY_EXIT_ISSUES : ASSAY_EXIT_VALID;
-    }
-    ASSAY_EACH (reply, c.replies)
-        assay_client_free_reply(*reply);
-    return status;
+    if (cli->operands.count == 0)
+        return assay_cli_fail(cli, "%s needs a file, a folder or - for standard input",
+                              wants_sql ? "compile" : "check");
+    assay_inputs inputs;
+    groups all = {0};
+    if (!assay_inputs_find(cli, &inputs) || !group_inputs(cli, inputs, &all))
+        return false;
+    if (inputs.count == 0)
+        return assay_cli_fail(cli, "nothing was checked: found no .yaml, .yml or .json file");
+    ASSAY_EACH (g, all)
+        if (!((*g)->project.files.count
+                  ? assay_check_folder(cli, &(*g)->project, wants_sql, findings)
+                  : check_in_batches(cli, *g, wants_sql, findings)))
+            return false;
+    return findings->checked ||
+           assay_cli_fail(cli, "nothing was checked: none of the files is a definition");
 }
 
 static assay_exit run(assay_cli *cli)
 {
-    return assay_check_operands(cli, false, printers[cli->format]);
+    assay_findings findings = {0};
+    bool is_done = assay_check_operands(cli, false, &findings);
+    if (is_done)
+        printers[cli->format](cli, &findings);
+    return assay_findings_end(&findings, is_done);
 }
 
 const assay_command assay_check_command = {
@@ -270,8 +305,9 @@ const assay_command assay_check_command = {
     .summary = "check definitions against their sources",
     .details =
         "Checks definitions against their sources. A folder is searched for .yaml, .yml and\n"
-        ".json files, and - is standard input. Exits with 0 if all are valid, 1 if there are\n"
-        "issues, and 2 if the check could not be made.\n",
+        ".json files, and - is standard input. A folder with a spec_version file is a model\n"
+        "project, which is checked whole and needs no source. Exits with 0 if all are valid, 1\n"
+        "if there are issues, and 2 if the check could not be made.\n",
     .flags =
         ASSAY_TAKES(SOURCE) | ASSAY_TAKES(RESOURCE) | ASSAY_TAKES(DIALECT) | ASSAY_TAKES(FORMAT),
     .run = run,

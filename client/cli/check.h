@@ -1,12 +1,14 @@
-/* What `check` and `compile` share: sending the operands' files, and gathering what was found. */
+/* What `check` and `compile` share: sending files, and gathering what was found. */
 #ifndef ASSAY_CLI_CHECK_H
 #define ASSAY_CLI_CHECK_H
 
 #include "client/cli/findings.h"
+#include "client/cli/folder.h"
 
-/* Calls Compile if `wants_sql`, and else Check. Unless that fails, prints the findings, which are
- * gone once this returns. */
-assay_exit assay_check_operands(assay_cli *cli, bool wants_sql,
-                                void (*print)(assay_cli *, const assay_findings *));
+/* Both call Compile if `wants_sql`, and else Check. False after reporting why that failed. Start
+ * the findings zeroed, and end them in any case. */
+bool assay_check_operands(assay_cli *cli, bool wants_sql, assay_findings *findings);
+bool assay_check_folder(assay_cli *cli, const assay_folder *folder, bool wants_sql,
+                        assay_findings *findings);
 
 #endif

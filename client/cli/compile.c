@@ -1,5 +1,7 @@
-/* assay compile: the SQL of each resource of each definition. */
+/* assay compile: the SQL of each resource of each definition, and of each table and audit of each
+ * project. */
 #include "client/cli/check.h"
+#include "client/cli/manifest.h"
 #include "client/cli/terminal.h"
 
 #include <unistd.h>
@@ -18,6 +20,14 @@ static void print_sql(const char *sql)
     }
 }
 
+static void print_heading(assay_cli *cli, const Assay__V1__Query *query)
+{
+    const char *kind = query->is_blocking ? "blocking audit" : query->kind;
+    printf("-- %s%s%s in %s\n", kind, *kind ? " " : "",
+           assay_cli_quote(cli, *query->relation ? query->relation : query->resource),
+           assay_cli_quote(cli, query->document));
+}
+
 static void print(assay_cli *cli, const assay_findings *findings)
 {
     if (cli->format == ASSAY_FORMAT_JSON) {
@@ -27,28 +37,64 @@ static void print(assay_cli *cli, const assay_findings *findings)
         assay_findings_print_text(cli, findings);
     } else {
         ASSAY_EACH (query, findings->queries) {
-            if (findings->queries.count > 1)
-                printf("%s-- %s in %s\n", query == findings->queries.items ? "" : "\n",
-                       assay_cli_quote(cli, (*query)->resource),
-                       assay_cli_quote(cli, (*query)->document));
+            if (query != findings->queries.items)
+                putchar('\n');
+            if (findings->queries.count > 1 || *(*query)->kind)
+                print_heading(cli, *query);
             print_sql((*query)->sql);
             puts(";");
         }
     }
 }
 
+static void print_written(assay_cli *cli, const assay_findings *findings, const char *output)
+{
+    size_t tables = 0;
+    ASSAY_EACH (query, findings->queries)
+        tables += *(*query)->relation != '\0';
+    size_t audits = findings->queries.count - tables;
+    printf("wrote %zu table%s and %zu audit%s to %s\n", tables, tables == 1 ? "" : "s", audits,
+           audits == 1 ? "" : "s", assay_cli_quote(cli, output));
+}
+
+static bool compile_into(assay_cli *cli, const char *output, assay_findings *findings)
+{
+    assay_folder project = {0};
+    if (cli->operands.count == 1 && !assay_folder_read(cli, cli->operands.items[0], &project))
+        return false;
+    if (project.files.count == 0)
+        return assay_cli_fail(cli, "--output needs one model project: a folder with a "
+                                   "spec_version file");
+    if (!assay_check_folder(cli, &project, true, findings) ||
+        (findings->faulty.count == 0 && !assay_manifest_write(cli, output, &project, findings)))
+        return false;
+    if (findings->faulty.count == 0 && cli->format == ASSAY_FORMAT_TEXT)
+        print_written(cli, findings, output);
+    findings->queries.count = 0;
+    return true;
+}
+
 static assay_exit run(assay_cli *cli)
 {
-    return assay_check_operands(cli, true, print);
+    const char *output = cli->flags[ASSAY_FLAG_OUTPUT];
+    assay_findings findings = {0};
+    bool is_done = output && strcmp(output, "-") != 0 ? compile_into(cli, output, &findings)
+                                                      : assay_check_operands(cli, true, &findings);
+    if (is_done)
+        print(cli, &findings);
+    return assay_findings_end(&findings, is_done);
 }
 
 const assay_command assay_compile_command = {
     .name = "compile",
     .operands = "PATH...",
     .summary = "print definitions as SQL",
-    .details = "Checks definitions, and prints a SELECT for each of their resources. If there are\n"
-               "issues, it prints those to standard error instead, and exits with 1.\n",
-    .flags =
-        ASSAY_TAKES(SOURCE) | ASSAY_TAKES(RESOURCE) | ASSAY_TAKES(DIALECT) | ASSAY_TAKES(FORMAT),
+    .details =
+        "Checks definitions, and prints a SELECT for each of their resources, and for each table\n"
+        "and audit of a model project. With --output, one project's go to files in that folder,\n"
+        "beside a manifest.json that gives their order. If there are issues, it prints those to\n"
+        "standard error instead, and exits with 1.\n",
+    .flags = ASSAY_TAKES(SOURCE) | ASSAY_TAKES(RESOURCE) | ASSAY_TAKES(DIALECT) |
+             ASSAY_TAKES(OUTPUT) | ASSAY_TAKES(FORMAT),
     .run = run,
 };

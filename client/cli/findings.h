@@ -2,20 +2,24 @@
 #ifndef ASSAY_FINDINGS_H
 #define ASSAY_FINDINGS_H
 
-#include "client/cli/cli.h"
+#include "client/cli/json.h"
 #include "client/lib/client.h"
+#include "core/base/map.h"
 
-/* A file that has issues. */
+/* A file that has issues, or that an issue may point into. */
 typedef struct {
     const char *file;
     assay_str text;
     const Assay__V1__DocumentReport *report;
+    const assay_map *others; /* Those of the same call, by their documents' names. May be NULL. */
 } assay_finding;
 
 typedef struct {
     ASSAY_VEC(assay_finding) faulty;
     ASSAY_VEC(const Assay__V1__Query *) queries;
-    size_t checked, skipped; /* Files. */
+    size_t checked, skipped;   /* Files. */
+    ASSAY_VEC(void *) replies; /* Which the rest points into. */
+    assay_map *of_call;        /* Clear it between calls, whose documents may share names. */
 } assay_findings;
 
 /* Counts a file as checked. For one of a project, call this with each of its files, since an issue
@@ -23,6 +27,15 @@ typedef struct {
 void assay_findings_add(assay_cli *cli, assay_findings *findings, const char *file,
                         const Assay__V1__Document *document,
                         const Assay__V1__DocumentReport *report);
+
+/* The file that an issue's note or edit names as its document. It may have no text. */
+assay_finding assay_finding_other(const assay_finding *finding, const char *name);
+
+/* Frees the replies, and gives the exit status of a command that has, or has not, done its work. */
+assay_exit assay_findings_end(assay_findings *findings, bool is_done);
+
+/* The members that say what a project's query is. */
+void assay_findings_put_artifact(yajl_gen json, const Assay__V1__Query *query);
 
 /* To standard output. */
 void assay_findings_print_text(assay_cli *cli, const assay_findings *findings);

@@ -1,6 +1,5 @@
 /* Issues for programs. */
 #include "client/cli/findings.h"
-#include "client/cli/json.h"
 
 static void put_span(yajl_gen json, const Assay__V1__Span *span)
 {
@@ -11,20 +10,28 @@ static void put_span(yajl_gen json, const Assay__V1__Span *span)
     assay_put_integer(json, "end_column", end.column);
 }
 
-static void put_text_at(yajl_gen json, const char *key, const Assay__V1__Span *span,
-                        const char *text_key, const char *text)
+static void put_text_at(yajl_gen json, const char *key, const char *file,
+                        const Assay__V1__Span *span, const char *text_key, const char *text)
 {
     assay_put_key(json, key);
     yajl_gen_map_open(json);
+    if (file)
+        assay_put_string(json, "file", file);
     put_span(json, span);
     assay_put_string(json, text_key, text);
     yajl_gen_map_close(json);
 }
 
-static void put_issue(yajl_gen json, const char *file, const Assay__V1__Issue *issue)
+/* NULL if a remark is in the issue's own file. */
+static const char *other_file(const assay_finding *finding, const char *document)
+{
+    return *document ? assay_finding_other(finding, document).file : NULL;
+}
+
+static void put_issue(yajl_gen json, const assay_finding *finding, const Assay__V1__Issue *issue)
 {
     yajl_gen_map_open(json);
-    assay_put_string(json, "file", file);
+    assay_put_string(json, "file", finding->file);
     put_span(json, issue->span);
     assay_put_string(json, "path", issue->path);
     assay_put_string(json, "code", issue->code);
@@ -34,10 +41,21 @@ static void put_issue(yajl_gen json, const char *file, const Assay__V1__Issue *i
     if (*issue->fix)
         assay_put_string(json, "fix", issue->fix);
     if (issue->edit)
-        put_text_at(json, "edit", issue->edit->span, "new_text", issue->edit->new_text);
+        put_text_at(json, "edit", other_file(finding, issue->edit->document), issue->edit->span,
+                    "new_text", issue->edit->new_text);
     if (issue->related)
-        put_text_at(json, "related", issue->related->span, "message", issue->related->message);
+        put_text_at(json, "related", other_file(finding, issue->related->document),
+                    issue->related->span, "message", issue->related->message);
     yajl_gen_map_close(json);
+}
+
+void assay_findings_put_artifact(yajl_gen json, const Assay__V1__Query *query)
+{
+    assay_put_string(json, "kind", query->kind);
+    if (*query->relation)
+        assay_put_string(json, "relation", query->relation);
+    else
+        assay_put_bool(json, "blocking", query->is_blocking);
 }
 
 static void put_queries(yajl_gen json, const assay_findings *findings)
@@ -48,6 +66,8 @@ static void put_queries(yajl_gen json, const assay_findings *findings)
         yajl_gen_map_open(json);
         assay_put_string(json, "file", (*query)->document);
         assay_put_string(json, "resource", (*query)->resource);
+        if (*(*query)->kind)
+            assay_findings_put_artifact(json, *query);
         assay_put_string(json, "dialect", (*query)->dialect);
         assay_put_string(json, "sql", (*query)->sql);
         yajl_gen_map_close(json);
@@ -63,7 +83,7 @@ void assay_findings_print_json(assay_cli *cli, const assay_findings *findings)
     yajl_gen_array_open(json);
     ASSAY_EACH (finding, findings->faulty)
         for (size_t i = 0; i < finding->report->n_issues; i++)
-            put_issue(json, finding->file, finding->report->issues[i]);
+            put_issue(json, finding, finding->report->issues[i]);
     yajl_gen_array_close(json);
     assay_put_integer(json, "files_checked", (long long)findings->checked);
     assay_put_integer(json, "files_skipped", (long long)findings->skipped);

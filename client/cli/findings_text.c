@@ -20,6 +20,8 @@ static void print_place(const char *file, const Assay__V1__Span *span)
 static void print_span(assay_str text, const Assay__V1__Span *span, char symbol, assay_style style,
                        int digits)
 {
+    if (!text.ptr) /* The file is a daemon's. */
+        return;
     Assay__V1__Position start = assay_position_start(span), end = assay_position_end(span);
     assay_underline underline = {start.line, (size_t)start.offset, (size_t)end.offset, symbol,
                                  style};
@@ -53,11 +55,12 @@ static void print_issue(const assay_finding *finding, const Assay__V1__Issue *is
     putchar('\n');
     print_span(finding->text, issue->span, '^', ASSAY_RED, digits);
     if (related) {
-        print_place(finding->file, related->span);
+        assay_finding other = assay_finding_other(finding, related->document);
+        print_place(other.file, related->span);
         print_styled(ASSAY_BLUE, "note: ");
         assay_terminal_print(stdout, assay_str_of(related->message));
         putchar('\n');
-        print_span(finding->text, related->span, '-', ASSAY_BLUE, digits);
+        print_span(other.text, related->span, '-', ASSAY_BLUE, digits);
     }
     print_remark("detail: ", issue->detail, digits);
     print_remark("fix: ", issue->fix, digits);

@@ -15,6 +15,12 @@ typedef struct {
  * False after reporting what could not be read. */
 bool assay_folder_read(assay_cli *cli, const char *path, assay_folder *out);
 
+/* The same for the folder that holds `path`, whether or not that is one of the project's files. */
+bool assay_folder_read_around(assay_cli *cli, const char *path, assay_folder *out);
+
+/* Of a file in the folder: whether it is the project's. */
+bool assay_folder_has(const assay_folder *folder, const char *path);
+
 /* A request with a document for each file, in their order, and with the source that --source or
  * the configuration chooses. NULL after reporting why not. */
 Assay__V1__CheckRequest *assay_folder_request(assay_cli *cli, const assay_folder *folder,

@@ -25,11 +25,10 @@ static bool fail_too_large(assay_cli *cli, const char *outcome, const char *path
                           assay_cli_quote(cli, path), ASSAY_MAX_BYTES >> 20);
 }
 
-/* A stream, such as the shell's <(...), has no folder of its own and counts as being here. */
-static bool add(search *s, assay_input_file input, bool is_stream)
+static bool add(search *s, assay_input_file input)
 {
     assay_arena *arena = s->cli->arena;
-    input.folder = assay_path_real_folder(s->cli, is_stream ? "" : input.path);
+    input.folder = assay_path_real_folder(s->cli, input.is_stream ? "" : input.path);
     if (!input.folder)
         return false;
     assay_str key = assay_str_of(
@@ -71,17 +70,13 @@ static bool visit(search *s, FTS *tree, FTSENT *entry)
     if (!may_be_definition(entry->fts_name) || stat(entry->fts_path, &status) != 0 ||
         !S_ISREG(status.st_mode))
         return true;
-    assay_str path = assay_str_of(entry->fts_path);
-    if (assay_str_starts_with(path, ASSAY_STR("./")) && path.ptr[2] != '/')
-        path = assay_str_from(path, 2);
+    assay_str path = assay_str_of(assay_path_tidy(entry->fts_path));
     if (status.st_size >= ASSAY_MAX_BYTES) { /* Most likely data, so the check goes on. */
         fail_too_large(s->cli, "skipping", path.ptr);
         return true;
     }
-    return add(s,
-               (assay_input_file){.path = assay_copy(s->cli->arena, path).ptr,
-                                  .max_bytes = (size_t)status.st_size},
-               false);
+    return add(s, (assay_input_file){.path = assay_copy(s->cli->arena, path).ptr,
+                                     .max_bytes = (size_t)status.st_size});
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
@@ -106,18 +101,19 @@ static bool add_folder(search *s, char *path)
 
 static bool add_operand(search *s, char *path)
 {
-    assay_input_file input = {.max_bytes = ASSAY_MAX_BYTES, .is_named = true};
+    assay_input_file input = {.max_bytes = ASSAY_MAX_BYTES, .is_named = true, .is_stream = true};
     if (strcmp(path, "-") == 0)
-        return add(s, input, true);
+        return add(s, input);
     struct stat status;
     if (stat(path, &status) != 0)
         return assay_cli_fail_on(s->cli, "read", path, errno);
     if (S_ISDIR(status.st_mode))
         return add_folder(s, path);
     input.path = path;
-    if (S_ISREG(status.st_mode))
+    input.is_stream = !S_ISREG(status.st_mode);
+    if (!input.is_stream)
         input.max_bytes = (size_t)status.st_size;
-    return add(s, input, !S_ISREG(status.st_mode));
+    return add(s, input);
 }
 
 bool assay_inputs_find(assay_cli *cli, assay_inputs *out)

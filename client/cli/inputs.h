@@ -10,6 +10,7 @@ typedef struct {
     const char *folder; /* A real path. */
     size_t max_bytes;   /* Its size, or the limit if it is a stream. */
     bool is_named;      /* Rather than found in a folder. */
+    bool is_stream;     /* Such as the shell's <(...). It counts as being in the current folder. */
 } assay_input_file;
 
 typedef ASSAY_VEC(assay_input_file *) assay_inputs;

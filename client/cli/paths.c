@@ -2,11 +2,11 @@
 #include "client/cli/paths.h"
 
 #include "core/base/utf8.h"
+#include "server/base/file.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 const char *assay_path_real(assay_cli *cli, const char *path)
 {
@@ -26,7 +26,12 @@ const char *assay_path_real_folder(assay_cli *cli, const char *path)
 bool assay_path_is_same(const char *a, const char *b)
 {
     struct stat x, y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && assay_file_is_same(&x, &y);
+}
+
+const char *assay_path_tidy(const char *path)
+{
+    return strncmp(path, "./", 2) == 0 && path[2] != '/' ? path + 2 : path;
 }
 
 char *assay_path_label(assay_arena *arena, const char *path)

@@ -13,6 +13,9 @@ const char *assay_path_real_folder(assay_cli *cli, const char *path);
 /* Whether both exist and are one file, by whatever names. */
 bool assay_path_is_same(const char *a, const char *b);
 
+/* Without the "./" that a search of "." puts before it. */
+const char *assay_path_tidy(const char *path);
+
 /* A copy with ? for each stray byte: a name may be any bytes, but protobuf and JSON take UTF-8. */
 char *assay_path_label(assay_arena *arena, const char *path);
 

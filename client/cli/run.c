@@ -158,7 +158,7 @@ static assay_exit print_failure(command *c)
         return ASSAY_EXIT_FAILED;
     assay_findings findings = {.checked = 1};
     ASSAY_PUSH(c->cli->arena, findings.faulty,
-               (assay_finding){c->input->label, c->text, c->reports[0]});
+               (assay_finding){c->input->label, c->text, .report = c->reports[0]});
     fflush(stdout);
     dup2(STDERR_FILENO, STDOUT_FILENO); /* Standard output is for rows. */
     assay_findings_print_text(c->cli, &findings);

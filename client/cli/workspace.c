@@ -3,6 +3,7 @@
 
 #include "client/cli/paths.h"
 #include "client/lib/transport.h"
+#include "server/wire/message.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -71,7 +72,38 @@ static bool choose_source(assay_cli *cli, assay_workspace *workspace, assay_erro
                       workspace->is_remote ? remote_sources : local_sources);
 }
 
-bool assay_workspace_open(assay_cli *cli, const char *config_path, assay_workspace *out)
+/* NULL if it has none. */
+static const char *catalog_in(assay_cli *cli, const char *folder)
+{
+    static const char *const names[] = {"catalog.yaml", "catalog.yml"};
+    for (size_t i = 0; i < ASSAY_COUNT_OF(names); i++) {
+        const char *path = assay_format(cli->arena, "%s/%s", folder, names[i]);
+        if (access(path, F_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+/* `folder` is that of the project in hand, or NULL. */
+static void trim_config(assay_cli *cli, const char *folder, assay_workspace *workspace)
+{
+    assay_config *config = workspace->config;
+    workspace->project = config->project;
+    config->project = NULL;
+    if (workspace->project && !config->catalog)
+        config->catalog = catalog_in(cli, workspace->project);
+    if (!folder)
+        return;
+    if (catalog_in(cli, folder))
+        config->catalog = NULL;
+    ASSAY_EACH (connection, config->connections) {
+        connection->declare = NULL;
+        connection->declarations = (assay_declarations){0};
+    }
+}
+
+static bool open_for(assay_cli *cli, const char *config_path, const char *folder,
+                     assay_workspace *out)
 {
     const char *server = cli->flags[ASSAY_FLAG_SERVER];
     *out = (assay_workspace){.config = assay_config_new(), .is_remote = server, .source = ""};
@@ -80,13 +112,27 @@ bool assay_workspace_open(assay_cli *cli, const char *config_path, assay_workspa
 
     assay_error error = {0};
     if ((!config_path || assay_config_load(out->config, config_path, &error)) &&
-        choose_source(cli, out, &error))
+        choose_source(cli, out, &error)) {
+        trim_config(cli, folder, out);
         out->client = server ? assay_remote_new(server, getenv("ASSAY_TOKEN"), &error)
                              : assay_local_new(out->config, &error);
-    if (out->client)
+    }
+    if (!out->client)
+        assay_cli_fail(cli, "%s", error.message);
+    else if ((out->root = assay_path_real_folder(cli, config_path ? config_path : "")))
         return true;
     assay_workspace_close(out);
-    return assay_cli_fail(cli, "%s", error.message);
+    return false;
+}
+
+bool assay_workspace_open(assay_cli *cli, const char *config_path, assay_workspace *out)
+{
+    return open_for(cli, config_path, NULL, out);
+}
+
+bool assay_workspace_open_project(assay_cli *cli, const char *folder, assay_workspace *out)
+{
+    return open_for(cli, assay_workspace_find(cli, folder), folder, out);
 }
 
 bool assay_workspace_open_here(assay_cli *cli, assay_workspace *out)
@@ -95,6 +141,29 @@ bool assay_workspace_open_here(assay_cli *cli, assay_workspace *out)
         return assay_workspace_open(cli, NULL, out);
     const char *here = assay_path_real(cli, ".");
     return here && assay_workspace_open(cli, assay_workspace_find(cli, here), out);
+}
+
+bool assay_workspace_load_project(assay_cli *cli, assay_workspace *workspace)
+{
+    if (workspace->is_remote || workspace->config->project == workspace->project)
+        return true;
+    assay_client_close(workspace->client);
+    workspace->config->project = workspace->project;
+    assay_error error = {0};
+    workspace->client = assay_local_new(workspace->config, &error);
+    return workspace->client || assay_cli_fail(cli, "%s", error.message);
+}
+
+Assay__V1__Document *assay_workspace_document(const assay_workspace *workspace, assay_arena *arena,
+                                              const assay_input_file *input, assay_str text)
+{
+    Assay__V1__Document *document = assay_message_new(arena, &assay__v1__document__descriptor);
+    document->name = assay_input_name(input, arena, workspace->root);
+    document->data = (ProtobufCBinaryData){text.len, (uint8_t *)text.ptr};
+    if (!*workspace->source) /* A daemon does not have these patterns. */
+        document->source_connection_id =
+            assay_message_string(assay_config_source_of(workspace->config, document->name));
+    return document;
 }
 
 void assay_workspace_close(assay_workspace *workspace)

@@ -2,7 +2,7 @@
 #ifndef ASSAY_WORKSPACE_H
 #define ASSAY_WORKSPACE_H
 
-#include "client/cli/cli.h"
+#include "client/cli/inputs.h"
 #include "client/lib/client.h"
 #include "server/config/config.h"
 
@@ -10,7 +10,12 @@ typedef struct {
     assay_client *client;
     assay_config *config; /* Empty if there is no file. */
     bool is_remote;
-    char *source; /* The connection that --source stands for, or "". */
+    char *source;     /* The connection that --source stands for, or "". */
+    const char *root; /* The real path of the folder that documents are named from. */
+
+    /* The configuration's `project`, which is kept from the client until a document needs it:
+     * reading it takes time, and fails if it has an issue. Its catalog serves meanwhile. */
+    const char *project;
 } assay_workspace;
 
 /* The configuration for the files in `folder`, a real path: that of --config, or else the nearest
@@ -26,6 +31,13 @@ bool assay_workspace_open_here(assay_cli *cli, assay_workspace *out);
 /* The same, for the model project in `folder`, a real path. Such a project needs none of the
  * configuration's declarations, nor its catalog if it has one itself, so those are left out. */
 bool assay_workspace_open_project(assay_cli *cli, const char *folder, assay_workspace *out);
+
+/* Lets the client check a part of the configured project. A failure leaves no client. */
+bool assay_workspace_load_project(assay_cli *cli, assay_workspace *workspace);
+
+/* Borrows the text. */
+Assay__V1__Document *assay_workspace_document(const assay_workspace *workspace, assay_arena *arena,
+                                              const assay_input_file *input, assay_str text);
 
 void assay_workspace_close(assay_workspace *workspace);
 
