@@ -7,9 +7,10 @@ build_packages=(
     libprotobuf-dev libutf8proc-dev libuv1-dev libxxhash-dev libyajl-dev libyaml-dev
     protobuf-c-compiler protobuf-compiler tzdata
 )
+browser_packages=(chromium chromium-driver fonts-dejavu-core python3-selenium)
 test_packages=(
     check pgbouncer postgresql python3-grpcio python3-jsonschema python3-protobuf python3-pytest python3-yaml
-    util-linux
+    util-linux "${browser_packages[@]}"
 )
 
 as_root() {

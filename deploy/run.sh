@@ -14,7 +14,7 @@ done
 
 cat <<TRY
 
-Try this from another terminal, in $PWD:
+The editor is at http://$address/. Or try this from another terminal, in $PWD:
 
   curl $address/ingestion.v1.IngestionService/ValidateTransform \\
     -H 'Content-Type: application/json' -d @docs/examples/shop/request.json

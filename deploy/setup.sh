@@ -23,7 +23,6 @@ unpack() {
 fetch_duckdb() {
     local stamp=$duckdb_dir/$duckdb_library+$duckdb_header cpu
     [[ -e $stamp ]] && return
-    command -v npm >/dev/null || install_packages npm
     cpu=$(node --print process.arch)
     echo "Fetching DuckDB"
     rm -rf "$duckdb_dir"
@@ -33,7 +32,16 @@ fetch_duckdb() {
     touch "$stamp"
 }
 
+# npm writes its own copy of the lockfile last. The linters are left to tests/lint.sh.
+fetch_editor_libraries() {
+    [[ client/web/node_modules/.package-lock.json -nt client/web/package-lock.json ]] && return
+    echo "Fetching the editor's libraries"
+    (cd client/web && npm ci --omit=dev --loglevel=error >/dev/null)
+}
+
 install_packages "${build_packages[@]}"
+command -v npm >/dev/null || install_packages npm
 fetch_duckdb
+fetch_editor_libraries
 cmake --preset release --log-level=WARNING >/dev/null
 cmake --build --preset release

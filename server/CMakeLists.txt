@@ -13,5 +13,5 @@ add_subdirectory(sources/files)
 
 file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)
 add_executable(assayd main.c ${net_sources})
-target_link_libraries(assayd PRIVATE assay_service PkgConfig::net_packages)
+target_link_libraries(assayd PRIVATE assay_page assay_service PkgConfig::net_packages)
 install(TARGETS assayd)

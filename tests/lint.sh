@@ -34,6 +34,11 @@ git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
     ../build/linters/bin/mypy bench
     diff <(gofmt -l bench/peer/*.go) /dev/null
 )
+(
+    cd client/web
+    [[ -x node_modules/.bin/biome ]] || npm ci --include=dev --loglevel=error >/dev/null
+    npm run --silent lint
+)
 tests/bench/peer/build.sh
 (cd tests/bench/peer && go vet .)
 

@@ -3,6 +3,7 @@
 
 #include "core/base/buf.h"
 #include "core/base/limits.h"
+#include "server/net/page.h"
 #include "server/net/protocol.h"
 
 #include <stdlib.h>
@@ -20,6 +21,7 @@ typedef struct {
     assay_http_pause pause; /* Holds the server, the connection and the call. */
     const char *path, *verb;
     const char *allowed_origin; /* NULL if the request is from no page, or from a foreign one. */
+    bool is_page;               /* It asks for a file of the editor, which is then in `reply`. */
     const assay_protocol *protocol;
     assay_request request;
     assay_buf body;
@@ -41,10 +43,14 @@ static bool is_verb(const exchange *e, const char *verb)
     return strcmp(e->verb, verb) == 0;
 }
 
+static bool is_read(const exchange *e)
+{
+    return is_verb(e, "GET") || is_verb(e, "HEAD");
+}
+
 static bool is_probe(const exchange *e)
 {
-    return (is_verb(e, "GET") || is_verb(e, "HEAD")) &&
-           (strcmp(e->path, "/healthz") == 0 || strcmp(e->path, "/readyz") == 0);
+    return is_read(e) && (strcmp(e->path, "/healthz") == 0 || strcmp(e->path, "/readyz") == 0);
 }
 
 static bool refuse(exchange *e, unsigned status, const char *message)
@@ -65,8 +71,8 @@ static bool admit_caller(exchange *e)
         e->error.code = ASSAY_E_NONE;
         return true;
     }
-    /* A browser sends no token with a preflight. */
-    return is_known && (is_verb(e, "OPTIONS") ||
+    /* A browser sends no token with a preflight, or for the page that asks for one. */
+    return is_known && (is_verb(e, "OPTIONS") || e->is_page ||
                         assay_access_check_token(access, header(e, "Authorization"), &e->error));
 }
 
@@ -97,8 +103,9 @@ static bool judge_headers(exchange *e)
 {
     e->request.method = assay_method_find(assay_str_of(e->path));
     e->protocol = assay_protocol_find(header(e, "Content-Type"));
+    e->is_page = is_read(e) && assay_page_find(e->path, &e->reply);
     unsigned long long length = strtoull(header(e, "Content-Length").ptr, NULL, 10);
-    if (admit_caller(e) && !is_probe(e) && !is_verb(e, "OPTIONS") && admit_call(e) &&
+    if (admit_caller(e) && !is_probe(e) && !e->is_page && !is_verb(e, "OPTIONS") && admit_call(e) &&
         length > MAX_BODY_BYTES)
         assay_fail_too_large(&e->error);
     return !e->error.code || (length <= MAX_DRAINED_BYTES && header(e, "Expect").len == 0);
@@ -170,6 +177,8 @@ static void add_headers(const exchange *e, struct MHD_Response *response)
         MHD_add_response_header(response, "Content-Type", e->reply.content_type);
         MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     }
+    if (e->is_page)
+        assay_page_add_headers(response);
     if (e->reply.status == MHD_HTTP_METHOD_NOT_ALLOWED)
         MHD_add_response_header(response, "Allow", "POST, OPTIONS");
     if (e->reply.status == MHD_HTTP_UNAUTHORIZED)
@@ -193,7 +202,7 @@ static void add_headers(const exchange *e, struct MHD_Response *response)
 /* The body lives in the exchange or its call, which libmicrohttpd completes after sending it. */
 static enum MHD_Result respond(exchange *e)
 {
-    if (!e->reply.status && !attempt(e, wrap))
+    if ((e->error.code || !e->reply.status) && !attempt(e, wrap))
         return MHD_NO;
     struct MHD_Response *response = MHD_create_response_from_buffer(
         e->reply.body.len, (void *)e->reply.body.ptr, MHD_RESPMEM_PERSISTENT);
@@ -207,7 +216,7 @@ static enum MHD_Result respond(exchange *e)
 
 static enum MHD_Result answer(exchange *e)
 {
-    if (e->error.code || e->pause.call)
+    if (e->error.code || e->pause.call || e->is_page)
         return respond(e);
     if (is_probe(e)) {
         e->reply = (assay_http_reply){MHD_HTTP_OK, "text/plain", ASSAY_STR("ok\n")};

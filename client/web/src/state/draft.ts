@@ -1,0 +1,109 @@
+// The text being edited. The pickers and the code editor both change it, so they share one history.
+import { history, isolateHistory } from "@codemirror/commands";
+import {
+  Compartment,
+  EditorState,
+  type Transaction,
+  type TransactionSpec,
+} from "@codemirror/state";
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { type Edit, starter } from "../definition/edits";
+import { outlineOf, parse, print } from "../definition/outline";
+import { marksField } from "./marks";
+import { catalog, connection, resource } from "./source";
+import { recall, remember, storageKey } from "./storage";
+
+/** Where the code editor puts its extensions. */
+export const viewExtensions = new Compartment();
+
+const stateOf = (doc: string): EditorState =>
+  EditorState.create({ doc, extensions: [history(), marksField, viewExtensions.of([])] });
+
+export const state = signal(stateOf(""));
+
+const content = computed(() => state.value.doc);
+export const text = computed(() => content.value.toString());
+export const marks = computed(() => state.value.field(marksField));
+export const tree = computed(() => parse(text.value));
+export const outline = computed(() => outlineOf(tree.value, resource.value));
+
+/** Nothing has been written yet, so there is nothing to check. */
+export const isBlank = computed(
+  () => !text.value.trim() || text.value === starter(outline.value.version, resource.value),
+);
+
+const chosenStep = signal<number>();
+
+/** The index of the step that the panels describe. Without one, they describe all the steps. */
+export const selected = computed(() => outline.value.steps[chosenStep.value ?? -1]?.index);
+
+export function select(index?: number): void {
+  chosenStep.value = index;
+}
+
+/** Why the last change was not made, or not kept. */
+export const mishap = signal("");
+
+const draftName = (): string => `draft.${connection.value}`;
+
+const watchers = new Set<(transaction: Transaction) => void>();
+
+/** Returns a function that stops the watch. */
+export function watchTransactions(watcher: (transaction: Transaction) => void): () => void {
+  watchers.add(watcher);
+  return () => watchers.delete(watcher);
+}
+
+export function commit(transaction: Transaction): void {
+  batch(() => {
+    state.value = transaction.state;
+    for (const watcher of watchers) watcher(transaction);
+    if (!transaction.docChanged) return;
+    mishap.value = remember(draftName(), text.value)
+      ? ""
+      : "This browser cannot keep the draft. Save it as a file before you leave.";
+  });
+}
+
+export function dispatch(spec: TransactionSpec): void {
+  commit(state.value.update(spec));
+}
+
+/** Replaces only the part that differs, so that marks elsewhere stay where they are. */
+export function write(next: string, isTyping = false): void {
+  const old = text.value;
+  const shorter = Math.min(old.length, next.length);
+  let head = 0;
+  let tail = 0;
+  while (head < shorter && old[head] === next[head]) head++;
+  while (head + tail < shorter && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
+  dispatch({
+    changes: { from: head, to: old.length - tail, insert: next.slice(head, next.length - tail) },
+    annotations: isTyping ? [] : isolateHistory.of("full"),
+  });
+}
+
+export function apply(edit: Edit, isTyping = false): void {
+  const copy = tree.value.clone();
+  edit(copy);
+  try {
+    write(print(copy), isTyping);
+  } catch {
+    mishap.value = "That would part a YAML alias from its anchor. Make the change in the YAML.";
+  }
+}
+
+export function startOver(): void {
+  if (catalog.answer.value) write(starter(catalog.answer.value.version, resource.value));
+}
+
+effect(() => {
+  state.value = stateOf(recall(draftName()));
+  untracked(select);
+});
+
+// Another tab has the same draft open.
+addEventListener("storage", ({ key, newValue }) => {
+  if (key === storageKey(draftName()) && newValue !== null && newValue !== text.value)
+    write(newValue);
+});

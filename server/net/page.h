@@ -1,0 +1,15 @@
+/* The browser editor's files, which the build embeds from client/web. */
+#ifndef ASSAY_PAGE_H
+#define ASSAY_PAGE_H
+
+#include "server/net/protocol.h"
+
+#include <microhttpd.h>
+
+/* False if no file has this path. The reply's body is static. */
+bool assay_page_find(const char *path, assay_http_reply *out);
+
+/* Confines a file to the daemon's own origin. */
+void assay_page_add_headers(struct MHD_Response *response);
+
+#endif
