@@ -75,9 +75,8 @@ class Editor:
 
     def expect(self, selector: str, *texts: str) -> None:
         """Waits until the elements that match have these texts."""
-        test = "(selector, texts) => `${all(selector).map(words)}` === `${texts}`"
-        self.wait(test, selector, texts)
-        assert self.texts(selector) == list(texts)
+        test = "(selector, texts) => JSON.stringify(all(selector).map(words)) === JSON.stringify(texts)"
+        assert self.wait(test, selector, texts), (selector, self.texts(selector))
 
     def expect_part(self, selector: str, part: str) -> None:
         test = "(selector, part) => all(selector).some((each) => words(each).includes(part))"
@@ -120,7 +119,7 @@ class Editor:
     def paste(self, text: str) -> None:
         """Replaces the YAML, and leaves the cursor at its end."""
         self.click("YAML")
-        self.expect_part(".cm-line", "version")
+        self.settle()
         self.find(".cm-content").click()
         self.press("a", holding=Keys.CONTROL)
         self.devtools("Input.insertText", text=text)

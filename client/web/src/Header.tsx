@@ -5,7 +5,7 @@ import { useRef } from "preact/hooks";
 import { count } from "./definition/describe";
 import { check } from "./state/answers";
 import { mishap, startOver, text } from "./state/draft";
-import { openConnection, openResource, openText } from "./state/navigation";
+import { drafted, openConnection, openResource, openText } from "./state/navigation";
 import { connection, connections, resource, resources } from "./state/source";
 import { storedChoice } from "./state/storage";
 import { Icon } from "./widgets/Icon";
@@ -16,7 +16,11 @@ const THEMES = ["System", "Light", "Dark"] as const;
 const theme = storedChoice("theme", ...THEMES);
 theme.subscribe((name) => document.documentElement.setAttribute("data-theme", name));
 
+/** Of the file that was opened into this connection's draft. */
 const fileName = signal("");
+connection.subscribe(() => {
+  fileName.value = "";
+});
 
 export function save(): void {
   const link = document.createElement("a");
@@ -63,7 +67,11 @@ export function Header(): VNode {
       pick: () => openConnection(id),
     }));
   const resourceOptions = () =>
-    (resources.answer.value ?? []).map((label) => ({ label, pick: () => openResource(label) }));
+    [...new Set([...drafted(), ...(resources.answer.value ?? [])])].map((label) => ({
+      label,
+      tag: drafted().includes(label) ? "in this draft" : "",
+      pick: () => openResource(label),
+    }));
   const themeOptions = () =>
     THEMES.map((label) => ({
       label,

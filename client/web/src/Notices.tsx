@@ -1,11 +1,14 @@
 // What stands between the page and an answer: a token, a daemon or a source that is down.
 import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { check, stages } from "./state/answers";
 import { type Failure, refresh, token } from "./state/api";
 import { mishap } from "./state/draft";
 import { catalog, connection, connections, resources } from "./state/source";
 
 function TokenForm(): VNode {
+  const field = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => field.current?.focus(), []);
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
     token.value = `${new FormData(event.target as HTMLFormElement).get("token")}`.trim();
@@ -17,6 +20,7 @@ function TokenForm(): VNode {
         {token.value ? "The daemon refused that token." : "This daemon needs a token."}
       </strong>
       <input
+        ref={field}
         type="password"
         name="token"
         aria-label="Token"
@@ -42,6 +46,7 @@ function Trouble({ failure: { cause, message } }: { failure: Failure }): VNode {
       "You can keep editing. The page reconnects when it is back.",
     ],
     source: [`The source ${connection.value} cannot be read.`, message],
+    delay: [`Still waiting for ${connection.value || "the daemon"}.`, "You can keep editing."],
     request: ["The daemon refused a request.", message],
   }[cause];
   return (

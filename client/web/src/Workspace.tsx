@@ -16,7 +16,7 @@ import { storedChoice } from "./state/storage";
 import { Steps } from "./steps/Steps";
 import { IconButton } from "./widgets/Icon";
 import { Issues } from "./widgets/Issues";
-import { Panel } from "./widgets/Panel";
+import { Empty, Panel } from "./widgets/Panel";
 import { type Option, Picker } from "./widgets/Picker";
 import { Yaml } from "./yaml/Yaml";
 
@@ -80,6 +80,7 @@ function stepOptions(): Option[] {
 
 function Schema(): VNode {
   const { unreadStep } = subject.value;
+  const View = { Columns, Lineage }[schemaPanel.value];
   const tools = (
     <>
       <Picker
@@ -112,7 +113,11 @@ function Schema(): VNode {
           These are from before step {unreadStep}, where the definition cannot be read.
         </p>
       )}
-      {stages.answer.value && (schemaPanel.value === "Columns" ? <Columns /> : <Lineage />)}
+      {stages.answer.value ? (
+        <View />
+      ) : (
+        stages.failure.value && <Empty title="No columns to show" />
+      )}
     </Panel>
   );
 }

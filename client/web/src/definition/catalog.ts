@@ -10,6 +10,7 @@ import type {
 } from "#generated/assay/v1/assay_pb";
 import type { TransformFunction } from "#generated/ingestion/v1/ingestion_pb";
 import { call, column, plain, text } from "./nodes";
+import { parse, spelling } from "./outline";
 
 export type Fn = Described & { hints?: TransformFunction };
 
@@ -43,17 +44,6 @@ export interface Operand {
   isLiteral?: boolean;
 }
 
-/** Starting values for the kinds of literal where an empty text or 1 would be no use. */
-const FIRST_VALUES = new Map([
-  ["places", "2"],
-  ["precision", "18"],
-  ["scale", "2"],
-  ["group", "0"],
-  ["delimiter", ","],
-  ["json_path", "$"],
-  ["zone", "UTC"],
-]);
-
 /** No `types` means any, and an unknown type gets the benefit of the doubt. */
 export function accepts(types: string[], type?: Typed): boolean {
   return !types.length || !type || types.includes(type.logicalType);
@@ -86,31 +76,60 @@ export function paramAt(fn: Fn, index: number): Argument | undefined {
   return fn.args[fn.args.length - size + ((index - fn.args.length) % size)];
 }
 
+/** Whether a call of `count` arguments can do without the group that ends at `index`. */
+export function isSpare(fn: Fn, count: number, index: number): boolean {
+  const param = paramAt(fn, index);
+  if (param?.isVariadic) return count > requiredCount(fn);
+  return !param || (param.isOptional && index === count - 1);
+}
+
 /** The codes that the columns and the catalog declare. */
 export function currenciesIn({ catalog, columns }: Scope): string[] {
   const codes = [...columns, ...catalog.canonicalFields].map(({ meaning }) => meaning?.currency);
   return [...new Set(codes)].filter((code): code is string => !!code);
 }
 
-function firstLiteral(type: string, value?: string): Node {
+function firstLiteral(type = "", value = ""): Node {
   if (type === "bool") return plain("true");
-  return isNumeric(type) ? plain(value ?? "1") : text(value ?? "");
+  return isNumeric(type) ? plain(value || "1") : text(value);
+}
+
+/** Plain text starts empty. What has a syntax of its own starts as in the function's example. */
+function firstSetting(
+  scope: Scope,
+  fn: Fn,
+  param: Argument,
+  meaning?: Meaning,
+): string | undefined {
+  switch (param.kind) {
+    case "literal":
+    case "pairs":
+      return "";
+    case "zone":
+      return meaning?.zoneIn || "UTC";
+    case "currency":
+      return currenciesIn(scope).find((code) => code !== meaning?.currency);
+    default:
+      return (
+        param.choices[0] ??
+        spelling(parse(fn.example).getIn([fn.name, fn.args.indexOf(param)], true))
+      );
+  }
 }
 
 /** Something that is likely to compile at `param`, after the arguments `earlier`. */
-function firstOperand(scope: Scope, param: Argument, earlier: Operand[]): Operand {
-  const { currency, currencyColumn, zoneIn } = earlier[0]?.type?.meaning ?? {};
-  if (param.kind === "source_currency")
-    return { node: currencyColumn ? column(currencyColumn) : text(currency ?? "") };
-  if (param.kind === "currency")
-    return { node: text(currenciesIn(scope).find((code) => code !== currency) ?? "") };
-  if (param.isLiteral) {
-    const value = (param.kind === "zone" && zoneIn) || FIRST_VALUES.get(param.kind);
-    return { node: firstLiteral(param.logicalTypes[0] ?? "", value ?? param.choices[0]) };
+function firstOperand(scope: Scope, fn: Fn, param: Argument, earlier: Operand[]): Operand {
+  const meaning = earlier[0]?.type?.meaning;
+  if (param.isLiteral)
+    return { node: firstLiteral(param.logicalTypes[0], firstSetting(scope, fn, param, meaning)) };
+  if (param.kind === "source_currency") {
+    const { currency = "", currencyColumn } = meaning ?? {};
+    return { node: currencyColumn ? column(currencyColumn) : text(currency) };
   }
 
-  const peer = param.sharesType ? earlier.at(-1)?.type?.logicalType : undefined;
-  const types = peer && !accepts(["bool"], earlier.at(-1)?.type) ? [peer] : param.logicalTypes;
+  const sharesWithLast = param.sharesType && paramAt(fn, earlier.length - 1)?.sharesType;
+  const peer = sharesWithLast ? earlier.at(-1)?.type?.logicalType : undefined;
+  const types = peer ? [peer] : param.logicalTypes;
   const type = types[0] ?? "";
   // Beside a column, a literal of its type is the likelier wish.
   const wantsLiteral = peer && param.kind === "value" && (type === "string" || isNumeric(type));
@@ -123,8 +142,9 @@ export function callOf(scope: Scope, fn: Fn, given: Operand[], count = requiredC
   const spare = [...given];
   const args: Operand[] = [];
   for (let param = paramAt(fn, 0); param && args.length < count; param = paramAt(fn, args.length)) {
-    const next = spare[0] && takes(param, spare[0]) ? spare.shift() : undefined;
-    args.push(next ?? firstOperand(scope, param, args));
+    const fits = spare[0] && param.kind !== "source_currency" && takes(param, spare[0]);
+    const next = fits ? spare.shift() : undefined;
+    args.push(next ?? firstOperand(scope, fn, param, args));
   }
   return call(
     fn.name,
@@ -135,7 +155,7 @@ export function callOf(scope: Scope, fn: Fn, given: Operand[], count = requiredC
 /** The arguments of a call, with one more group at the end. */
 export function extended(scope: Scope, fn: Fn, args: Operand[]): Node[] {
   const params = Array.from({ length: groupSize(fn) }, (_, i) => paramAt(fn, args.length + i));
-  const more = params.flatMap((param) => (param ? [firstOperand(scope, param, args)] : []));
+  const more = params.flatMap((param) => (param ? [firstOperand(scope, fn, param, args)] : []));
   return [...args, ...more].map(({ node }) => node);
 }
 

@@ -1,7 +1,7 @@
 // Types, meanings, expressions and steps, in words.
 import type { Meaning } from "#generated/assay/v1/assay_pb";
 import type { Catalog, Typed } from "./catalog";
-import { type Expr, exprOf, type Step, spelling } from "./outline";
+import { type Expr, entriesOf, exprOf, field, type Part, type Step, spelling } from "./outline";
 
 export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
@@ -39,10 +39,18 @@ export function formula(expr: Expr, catalog: Catalog, isOperand = false): string
   }
 }
 
+/** The value of one key of a declaration. */
+export function facetName(value: Part): string {
+  const tie = field(value, "column");
+  return tie ? `in ${spelling(tie.node)}` : spelling(value.node);
+}
+
 export function summary({ kind, entries, condition }: Step, catalog: Catalog): string {
   const parts = entries.map(({ name, value }) => {
     if (kind === "compute") return `${name} = ${formula(exprOf(value), catalog)}`;
-    return kind === "rename" ? `${name} → ${spelling(value.node)}` : name;
+    if (kind === "rename") return `${name} → ${spelling(value.node)}`;
+    const facets = entriesOf(value).map((facet) => facetName(facet.value));
+    return facets.length ? `${name}: ${facets.join(" ")}` : name;
   });
   const guard = condition ? formula(condition, catalog) : "";
   return [parts.join(", "), guard].filter(Boolean).join(" where ");

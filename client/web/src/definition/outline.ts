@@ -1,6 +1,22 @@
 // Reads a definition's text as steps and expressions. Judging them is left to the daemon.
-import { type Document, isMap, isNode, isScalar, isSeq, type Node, parseDocument } from "yaml";
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Node,
+  parseDocument,
+  visit,
+} from "yaml";
 import { type LiteralType, plainType } from "./nodes";
+
+const STEP_DEPTH = 4;
+const MAX_DEPTH = 100; // Deeper calls are left to the YAML, so that no text can exhaust the stack.
+
+/** JSON leaves these as they are, but the daemon's YAML reader needs them escaped. */
+const UNPRINTABLE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 export const STEP_KINDS = ["compute", "filter", "rename", "drop", "declare"] as const;
 export type StepKind = (typeof STEP_KINDS)[number];
@@ -43,6 +59,7 @@ export interface Step extends Part {
 }
 
 export interface Outline {
+  /** Infinite if the text gives none, so that nothing is withheld. */
   version: number;
   resources: Entry[];
   steps: Step[];
@@ -66,7 +83,16 @@ export function parse(text: string): Document {
 }
 
 export function print(tree: Document): string {
-  return tree.toString({ lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true });
+  // JSON would otherwise come out as one line.
+  if (isMap(tree.contents) && tree.contents.flow)
+    visit(tree, {
+      Collection(_, node, ancestors) {
+        if (ancestors.filter(isCollection).length <= STEP_DEPTH) node.flow = false;
+      },
+    });
+  return tree
+    .toString({ lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true })
+    .replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 export function partOf(node: unknown, path: Path = []): Part {
@@ -100,7 +126,7 @@ export function exprOf(part: Part): Expr {
     return { ...part, kind: "literal", type, value };
   }
   const [entry, extra] = isMap(node) ? entriesOf(part) : [];
-  if (!entry || extra) return { ...part, kind: "other" };
+  if (!entry || extra || part.path.length > MAX_DEPTH) return { ...part, kind: "other" };
   const { name, value } = entry;
   if (name === "col") return { ...part, kind: "column", name: spelling(value.node) };
   const args = isSeq(value.node) ? entriesOf(value).map((item) => item.value) : [value];

@@ -1,13 +1,23 @@
 // The columns after the selected step, and what it did to them.
 import type { VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import { meaningName, typeName } from "../definition/describe";
 import { isSought, subject } from "./subject";
 
 export function Columns(): VNode {
   const { before, after, changes } = subject.value;
   const removed = before.filter(({ name }) => changes.get(name) === "removed");
+  const box = useRef<HTMLDivElement>(null);
+  const [firstChanged] = changes.keys();
+
+  // In a wide table, what the step did would be far out of sight.
+  useEffect(() => {
+    const row = firstChanged && box.current?.querySelector(".change")?.closest("tr");
+    if (row) box.current?.scrollTo({ top: row.offsetTop - box.current.clientHeight * 0.7 });
+  }, [firstChanged]);
+
   return (
-    <div class="scroll">
+    <div class="scroll" ref={box}>
       <table class="columns">
         <thead>
           <tr>

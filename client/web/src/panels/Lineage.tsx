@@ -6,6 +6,9 @@ import { stageAfter } from "../state/answers";
 import { resource } from "../state/source";
 import { TypeTag } from "../widgets/TypeTag";
 import { isSought, subject, touchedFirst } from "./subject";
+import { useFirst } from "./useFirst";
+
+const FIRST_COLUMNS = 24;
 
 /** A column that no step has reached yet lists no origin, and is its own. */
 function originsOf(column: Column, source: Column[]): string[] {
@@ -17,17 +20,17 @@ export function Lineage(): VNode {
   const { after, changes } = subject.value;
   const source = stageAfter(0).columns;
 
-  // Origins stand in the order that they are first used, which spares most crossings.
-  const targets = touchedFirst(after)
+  const sought = touchedFirst(after)
     .map((column) => ({ column, origins: originsOf(column, source) }))
     .filter(
       ({ column, origins }) => isSought(column) || origins.some((name) => isSought({ name })),
     );
-  const names = [
-    ...targets.flatMap(({ origins }) => origins),
-    ...source.filter(isSought).map((c) => c.name),
-  ];
-  const rows = new Map([...new Set(names)].map((name, row) => [name, row]));
+  const [targets, more] = useFirst(sought, FIRST_COLUMNS);
+
+  // Origins stand in the order of their first use, which spares most crossings. The unused go last.
+  const unused = more ? [] : source.filter(isSought).map(({ name }) => name);
+  const names = new Set([...targets.flatMap(({ origins }) => origins), ...unused]);
+  const rows = new Map([...names].map((name, row) => [name, row]));
   const byName = new Map(source.map((column) => [column.name, column]));
   const height = Math.max(rows.size, targets.length);
 
@@ -48,9 +51,9 @@ export function Lineage(): VNode {
     <div class="scroll">
       <div class="lineage">
         <p class="caption">Source: {resource.value}</p>
-        <p class="caption">Result</p>
+        <p class="caption">Result {more}</p>
         <ul>
-          {[...rows.keys()].flatMap((name) => byName.get(name) ?? []).map((column) => node(column))}
+          {[...names].flatMap((name) => byName.get(name) ?? []).map((column) => node(column))}
         </ul>
         {/* One unit is one row, and the picture is stretched between the two lists. */}
         <svg viewBox={`0 0 1 ${height}`} preserveAspectRatio="none" aria-hidden="true">

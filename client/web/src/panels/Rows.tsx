@@ -1,6 +1,5 @@
 // The first rows before and after the selected step.
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import type { Rows as Side } from "#generated/assay/v1/assay_pb";
 import { isNumeric } from "../definition/catalog";
 import { count, typeAndMeaning } from "../definition/describe";
@@ -8,18 +7,18 @@ import { preview } from "../state/answers";
 import { Empty } from "../widgets/Panel";
 import { Refusal } from "./Refusal";
 import { isSought, subject, touchedFirst } from "./subject";
+import { useFirst } from "./useFirst";
 
-const COLUMNS_AT_A_TIME = 16; // Laying out thousands of cells would stall the keyboard.
+const FIRST_COLUMNS = 12;
 const MAX_CELL_LENGTH = 500;
 
 function Table({ title, side }: { title: string; side: Side }): VNode {
-  const [limit, setLimit] = useState(COLUMNS_AT_A_TIME);
   const { changes } = subject.value;
   const columns = touchedFirst(side.columns.map((c, index) => ({ ...c, index })).filter(isSought));
-  const shown = columns.slice(0, limit);
+  const [shown, more] = useFirst(columns, FIRST_COLUMNS);
   const lookOf = ({ name, logicalType }: (typeof shown)[number]): string => {
     const change = changes.get(name);
-    const isMarked = (change === "removed") === (title === "Before");
+    const isMarked = (change === "removed") === (title === "Before"); // Each on the side that has it.
     return `${(isMarked && change) || ""} ${isNumeric(logicalType) ? "numeric" : ""}`;
   };
   const looks = shown.map(lookOf);
@@ -28,11 +27,7 @@ function Table({ title, side }: { title: string; side: Side }): VNode {
     <section aria-label={title}>
       <p class="caption">
         {title} <span>{count(side.rows.length, "row")}</span>
-        {columns.length > limit && (
-          <button type="button" class="link" onClick={() => setLimit(2 * limit)}>
-            More columns ({limit} of {columns.length})
-          </button>
-        )}
+        {more}
       </p>
       <div class="scroll">
         <table>

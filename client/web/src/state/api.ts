@@ -7,6 +7,7 @@ import { IngestionService } from "#generated/ingestion/v1/ingestion_pb";
 import { stored } from "./storage";
 
 const DEADLINE_MS = 35_000; // Past the daemon's own, whose error says more.
+const PATIENCE_MS = 3_000;
 const RETRY_MS = 2_000;
 
 /** Forgotten when the tab closes. */
@@ -28,7 +29,7 @@ export const assay = createClient(AssayService, transport);
 export const ingestion = createClient(IngestionService, transport);
 
 export interface Failure {
-  cause: "daemon" | "source" | "token" | "request";
+  cause: "daemon" | "source" | "token" | "request" | "delay";
   message: string;
 }
 
@@ -101,8 +102,12 @@ export function query<T>(pose: () => Question<T> | undefined, delayMs = 0): Quer
       }
     };
     let timer = setTimeout(attempt, isNew ? 0 : delayMs);
+    const impatience = setTimeout(() => {
+      if (isPending.value) failure.value ??= { cause: "delay", message: "No answer has come yet." };
+    }, PATIENCE_MS);
     isPending.value = true;
     return () => {
+      clearTimeout(impatience);
       clearTimeout(timer);
       caller.abort();
     };

@@ -1,17 +1,24 @@
 // The text being edited. The pickers and the code editor both change it, so they share one history.
 import { history, isolateHistory } from "@codemirror/commands";
 import {
+  type Annotation,
   Compartment,
   EditorState,
-  type Transaction,
+  Transaction,
   type TransactionSpec,
 } from "@codemirror/state";
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import type { Expression } from "#generated/assay/v1/assay_pb";
 import { type Edit, starter } from "../definition/edits";
-import { outlineOf, parse, print } from "../definition/outline";
+import { type Expr, outlineOf, parse, print } from "../definition/outline";
 import { marksField } from "./marks";
 import { catalog, connection, resource } from "./source";
 import { recall, remember, storageKey } from "./storage";
+
+/** How a change enters the history. A run of typing is undone at once. */
+export const ONE_UNDO: Annotation<unknown> = isolateHistory.of("full");
+export const TYPING = Transaction.userEvent.of("input.type");
+const NO_UNDO = Transaction.addToHistory.of(false);
 
 /** Where the code editor puts its extensions. */
 export const viewExtensions = new Compartment();
@@ -27,10 +34,16 @@ export const marks = computed(() => state.value.field(marksField));
 export const tree = computed(() => parse(text.value));
 export const outline = computed(() => outlineOf(tree.value, resource.value));
 
+const typesByStart = computed(() => new Map(marks.value.types.map((m) => [m.from, m.type])));
+
+/** Absent if it did not compile. */
+export const typeOf = (expr: Expr): Expression | undefined => typesByStart.value.get(expr.from);
+
 /** Nothing has been written yet, so there is nothing to check. */
-export const isBlank = computed(
-  () => !text.value.trim() || text.value === starter(outline.value.version, resource.value),
-);
+export const isBlank = computed(() => {
+  const { version, resources } = outline.value;
+  return !text.value.trim() || text.value === starter(version, resources[0]?.name ?? "");
+});
 
 const chosenStep = signal<number>();
 
@@ -70,7 +83,7 @@ export function dispatch(spec: TransactionSpec): void {
 }
 
 /** Replaces only the part that differs, so that marks elsewhere stay where they are. */
-export function write(next: string, isTyping = false): void {
+export function write(next: string, annotation = ONE_UNDO): void {
   const old = text.value;
   const shorter = Math.min(old.length, next.length);
   let head = 0;
@@ -79,22 +92,26 @@ export function write(next: string, isTyping = false): void {
   while (head + tail < shorter && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
   dispatch({
     changes: { from: head, to: old.length - tail, insert: next.slice(head, next.length - tail) },
-    annotations: isTyping ? [] : isolateHistory.of("full"),
+    annotations: annotation,
   });
 }
 
-export function apply(edit: Edit, isTyping = false): void {
+export function apply(edit: Edit, annotation = ONE_UNDO): void {
   const copy = tree.value.clone();
   edit(copy);
   try {
-    write(print(copy), isTyping);
+    write(print(copy), annotation);
   } catch {
     mishap.value = "That would part a YAML alias from its anchor. Make the change in the YAML.";
   }
 }
 
 export function startOver(): void {
-  if (catalog.answer.value) write(starter(catalog.answer.value.version, resource.value));
+  if (catalog.answer.value)
+    write(
+      starter(catalog.answer.value.version, resource.value),
+      isBlank.value ? NO_UNDO : ONE_UNDO,
+    );
 }
 
 effect(() => {

@@ -1,14 +1,12 @@
 // The changes that one click can make to clear an issue.
 
-import { isolateHistory } from "@codemirror/commands";
-import { computed } from "@preact/signals";
 import { conversions } from "../definition/catalog";
 import { formula } from "../definition/describe";
 import { replace } from "../definition/edits";
-import { callAt, contains, type Expr } from "../definition/outline";
+import { callAt, contains } from "../definition/outline";
 import { stageAfter } from "./answers";
-import { apply, dispatch, marks, outline, text } from "./draft";
-import type { IssueMark, TypeMark } from "./marks";
+import { apply, dispatch, ONE_UNDO, outline, text, typeOf } from "./draft";
+import type { IssueMark } from "./marks";
 import { catalog } from "./source";
 
 const MAX_FIXES = 3;
@@ -16,12 +14,6 @@ const MAX_FIXES = 3;
 export interface Fix {
   label: string;
   run: () => void;
-}
-
-const typesByStart = computed(() => new Map(marks.value.types.map((m) => [m.from, m.type])));
-
-export function typeOf(expr: Expr): TypeMark["type"] | undefined {
-  return typesByStart.value.get(expr.from);
 }
 
 /** The daemon sends no edit here, since only the author knows which date's rate applies. */
@@ -53,7 +45,7 @@ export function fixesOf(mark: IssueMark): Fix[] {
   return [
     {
       label: edit.insert.trim() ? `Change ${old} to ${edit.insert}` : "Replace with a space",
-      run: () => dispatch({ changes: edit, annotations: isolateHistory.of("full") }),
+      run: () => dispatch({ changes: edit, annotations: ONE_UNDO }),
     },
   ];
 }

@@ -20,25 +20,23 @@ export function openResource(name: string): void {
   });
 }
 
-/** The first resource that the draft names and the connection has. */
-function namedResource(): string | undefined {
-  return outline.value.resources.find(({ name }) => resources.answer.value?.includes(name))?.name;
-}
+/** The resources that the draft names. */
+export const drafted = (): string[] => outline.value.resources.map(({ name }) => name);
 
 export function openText(text: string): void {
   batch(() => {
     write(text);
-    openResource(namedResource() ?? resource.value);
+    if (!drafted().includes(resource.value)) openResource(drafted()[0] ?? resource.value);
   });
 }
 
+// Once a connection has been listed, settle on a resource.
 effect(() => {
-  const names = resources.answer.value;
-  if (!names?.[0] || !catalog.answer.value) return;
+  const listed = resources.answer.value;
+  if (!listed || !catalog.answer.value) return;
   untracked(() => {
-    const isNamed = outline.value.resources.some(({ name }) => name === resource.value);
-    if (!names.includes(resource.value) && !isNamed)
-      openResource(namedResource() ?? names[0] ?? "");
-    else if (isBlank.value) startOver();
+    if (drafted().includes(resource.value)) return;
+    const name = listed.includes(resource.value) ? resource.value : (drafted()[0] ?? listed[0]);
+    if (name) openResource(name);
   });
 });

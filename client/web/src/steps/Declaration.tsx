@@ -2,10 +2,10 @@
 import type { VNode } from "preact";
 import type { Node } from "yaml";
 import { currenciesIn, type Scope } from "../definition/catalog";
-import { meaningName } from "../definition/describe";
+import { facetName, meaningName } from "../definition/describe";
 import { append, remove, set } from "../definition/edits";
 import { map, text } from "../definition/nodes";
-import { entriesOf, field, type Part, spelling } from "../definition/outline";
+import { entriesOf, field, type Part } from "../definition/outline";
 import { apply } from "../state/draft";
 import { Icon } from "../widgets/Icon";
 import { type Option, Picker } from "../widgets/Picker";
@@ -71,7 +71,6 @@ export function Declaration({ scope, part }: { scope: Scope; part: Part }): VNod
   return (
     <>
       {facets.map(({ name, value }) => {
-        const tie = field(value, "column");
         const isThis = (key: string): boolean => key === name;
         return (
           <span key={name} class="facet">
@@ -79,7 +78,7 @@ export function Declaration({ scope, part }: { scope: Scope; part: Part }): VNod
             <Picker
               class="constant"
               label={FACETS.get(name) ?? name}
-              value={tie ? `in ${spelling(tie.node)}` : spelling(value.node)}
+              value={facetName(value)}
               options={() => [
                 { label: "Leave undeclared", pick: () => apply(remove(value.path)) },
                 ...offer(choicesIn(scope), isThis),

@@ -6,17 +6,18 @@ import {
   extended,
   type Fn,
   groupSize,
+  isNumeric,
+  isSpare,
   paramAt,
-  requiredCount,
   type Scope,
 } from "../definition/catalog";
 import { replace, set } from "../definition/edits";
 import { call, plain, plainType, text } from "../definition/nodes";
 import { type Call, contains, type Expr } from "../definition/outline";
-import { apply, marks } from "../state/draft";
-import { typeOf } from "../state/fixes";
+import { apply, marks, TYPING, typeOf } from "../state/draft";
+
 import { Field } from "../widgets/Field";
-import { AddButton, Icon, IconButton } from "../widgets/Icon";
+import { AddButton, IconButton } from "../widgets/Icon";
 import { type Option, Picker } from "../widgets/Picker";
 import { TypeTag } from "../widgets/TypeTag";
 import { operandsIn, replacements, type Slot, typedOptions, wrappers } from "./options";
@@ -43,9 +44,15 @@ function Literal({ expr, label }: { expr: Expr; label: string }): VNode | null {
       value={expr.value}
       isInvalid={isFaulty(expr)}
       objection={(typed) => isNumber && plainType(typed) !== "number" && "Type a number."}
-      onType={(typed) => apply(set(expr.path, isNumber ? plain(typed) : text(typed)), true)}
+      onType={(typed) => apply(set(expr.path, isNumber ? plain(typed) : text(typed)), TYPING)}
     />
   );
+}
+
+/** Anything else at such a parameter is a mistake, and gets a full picker to replace it with. */
+function isSetting(param: Argument, arg: Expr): boolean {
+  const wanted = param.logicalTypes.some(isNumeric) ? "number" : "text";
+  return param.isLiteral && arg.kind === "literal" && arg.type === wanted;
 }
 
 /** An argument that can only be a literal: one of the catalog's choices, or else typed. */
@@ -70,7 +77,8 @@ function Setting({ scope, expr, param }: { scope: Scope; expr: Expr; param: Argu
 
 function Arguments({ scope, expr, fn }: { scope: Scope; expr: Call; fn: Fn }): VNode {
   const { args, path } = expr;
-  const [size, required, next] = [groupSize(fn), requiredCount(fn), paramAt(fn, args.length)];
+  const size = groupSize(fn);
+  const next = paramAt(fn, args.length);
   const add = (): void =>
     apply(replace(path, (old) => call(fn.name, extended(scope, fn, operandsIn(old)))));
   const removeAt = (last: number): void =>
@@ -83,23 +91,19 @@ function Arguments({ scope, expr, fn }: { scope: Scope; expr: Call; fn: Fn }): V
         );
       }),
     );
-  const isSpare = (index: number): boolean =>
-    args.length > required && index >= required - 1 && (index + 1 - required) % size === 0
-      ? !!paramAt(fn, index)?.isVariadic || (index >= required && index === args.length - 1)
-      : false;
 
   return (
     <div class="arguments">
       {args.map((arg, index) => {
         const param = paramAt(fn, index);
         const label = param?.displayName ?? "Extra";
-        const remover = isSpare(index) && (
+        const remover = isSpare(fn, args.length, index) && (
           <IconButton icon="cross" label={`Remove ${label}`} onClick={() => removeAt(index)} />
         );
         return (
           <>
             <span class="label">{label}</span>
-            {param?.isLiteral && arg.kind === "literal" && /^(text|number)$/.test(arg.type) ? (
+            {param && isSetting(param, arg) ? (
               <div class="line">
                 <Setting scope={scope} expr={arg} param={param} />
                 {remover}
@@ -153,7 +157,7 @@ export function Expression({ label, leading, trailing, ...slot }: Props): VNode 
         />
         <Literal expr={expr} label={`${label} value`} />
         <Picker class="quiet" label={`Apply a function to ${label}`} options={() => wrappers(slot)}>
-          <Icon name="nest" />
+          <i>ƒx</i>
         </Picker>
         <TypeTag type={typeOf(expr)} />
         {trailing}

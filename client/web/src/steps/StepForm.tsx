@@ -2,9 +2,9 @@
 import type { VNode } from "preact";
 import { firstCondition, type Scope } from "../definition/catalog";
 import { append, type Edit, remove, renameKey, set } from "../definition/edits";
-import { map, plain, text } from "../definition/nodes";
+import { column, map, plain, text } from "../definition/nodes";
 import { contains, type Entry, exprOf, field, type Step, spelling } from "../definition/outline";
-import { apply } from "../state/draft";
+import { apply, TYPING } from "../state/draft";
 import type { IssueMark } from "../state/marks";
 import { Field } from "../widgets/Field";
 import { AddButton, Icon, IconButton } from "../widgets/Icon";
@@ -47,7 +47,7 @@ function EntryForm({ scope, step, entry }: Props & { entry: Entry }): VNode {
           objection={(typed) =>
             namesIn(step).includes(typed) ? "This step has that name already." : lacksName(typed)
           }
-          onType={(typed) => apply(renameKey(value.path, typed), true)}
+          onType={(typed) => apply(renameKey(value.path, typed), TYPING)}
         />
         <span class="label">=</span>
       </>
@@ -73,7 +73,7 @@ function EntryForm({ scope, step, entry }: Props & { entry: Entry }): VNode {
             label={`New name of ${name}`}
             value={spelling(value.node)}
             objection={lacksName}
-            onType={(typed) => apply(set(value.path, text(typed)), true)}
+            onType={(typed) => apply(set(value.path, text(typed)), TYPING)}
           />
         </>
       )}
@@ -84,13 +84,32 @@ function EntryForm({ scope, step, entry }: Props & { entry: Entry }): VNode {
 }
 
 function AddEntry({ scope, step }: Props): VNode {
-  const { path } = step.body;
-  const entry = (name: string): Edit => {
-    if (step.kind === "drop") return append(path, text(name));
-    return append(path, step.kind === "rename" ? text(freeName(scope, name)) : map([]), name);
+  const { kind, body } = step;
+  const add = (name: string): Edit => {
+    if (kind === "drop") return append(body.path, text(name));
+    if (kind === "rename") return append(body.path, text(freeName(scope, name)), name);
+    return append(body.path, kind === "compute" ? column(name) : map([]), name);
   };
+  const make = (name: string): Option => ({
+    label: name,
+    tag: "new",
+    pick: () => apply(append(body.path, firstValue(scope), name)),
+  });
+  const options = (): Option[] => {
+    const existing = freeColumns({ scope, step }, add);
+    if (kind !== "compute") return existing;
+    const overwriting = existing.map((option) => ({ ...option, group: "Overwrite" }));
+    return [make(freeName(scope, "new_column", namesIn(step))), ...overwriting];
+  };
+  const custom = (typed: string): Option[] =>
+    freeName(scope, typed, namesIn(step)) === typed ? [make(typed)] : [];
   return (
-    <Picker class="quiet" label="Add column" options={() => freeColumns({ scope, step }, entry)}>
+    <Picker
+      class="quiet"
+      label="Add column"
+      options={options}
+      custom={kind === "compute" ? custom : undefined}
+    >
       <Icon name="plus" />
       Column
     </Picker>
@@ -98,7 +117,6 @@ function AddEntry({ scope, step }: Props): VNode {
 }
 
 function ComputeExtras({ scope, step }: Props): VNode {
-  const name = (): string => freeName(scope, "new_column", namesIn(step));
   const toggleNull = (): Edit => {
     const path = [...step.path, "allow_null"];
     if (step.allowsNull) return remove(path);
@@ -108,10 +126,6 @@ function ComputeExtras({ scope, step }: Props): VNode {
   };
   return (
     <>
-      <AddButton
-        label="Column"
-        onClick={() => apply(append(step.body.path, firstValue(scope), name()))}
-      />
       {!step.condition && (
         <AddButton
           label="Condition"
@@ -164,11 +178,8 @@ export function StepForm({ scope, step, issues }: Props & { issues: IssueMark[] 
       <Issues marks={elsewhere} />
       {kind && kind !== "filter" && (
         <div class="line">
-          {kind === "compute" ? (
-            <ComputeExtras scope={scope} step={step} />
-          ) : (
-            <AddEntry scope={scope} step={step} />
-          )}
+          <AddEntry scope={scope} step={step} />
+          {kind === "compute" && <ComputeExtras scope={scope} step={step} />}
         </div>
       )}
     </div>

@@ -37,6 +37,16 @@ function rearrange(catalog: Catalog, next: number, change: (steps: Node[]) => vo
   });
 }
 
+function newSteps(catalog: Catalog, index: number): Option[] {
+  const scope = scopeAt(catalog, index);
+  return STEP_KINDS.filter((kind) => KINDS[kind].sinceVersion <= scope.version).map((kind) => {
+    const { label, description, firstBody } = KINDS[kind];
+    const add = (steps: Node[]): void =>
+      void steps.splice(index, 0, map([[kind, firstBody(scope)]], false));
+    return { label, description, pick: () => rearrange(catalog, index, add) };
+  });
+}
+
 function Card({ catalog, step }: { catalog: Catalog; step: Step }): VNode {
   const { index, kind, comment } = step;
   const last = outline.value.steps.length - 1;
@@ -75,6 +85,13 @@ function Card({ catalog, step }: { catalog: Catalog; step: Step }): VNode {
         </button>
         {isOpen && (
           <>
+            <Picker
+              class="quiet"
+              label="Insert a step above"
+              options={() => newSteps(catalog, index)}
+            >
+              <Icon name="plus" />
+            </Picker>
             <IconButton
               icon="up"
               label="Move up"
@@ -101,16 +118,6 @@ function Card({ catalog, step }: { catalog: Catalog; step: Step }): VNode {
   );
 }
 
-function newSteps(catalog: Catalog): Option[] {
-  const index = outline.value.steps.length;
-  const scope = scopeAt(catalog, index);
-  return STEP_KINDS.filter((kind) => KINDS[kind].sinceVersion <= scope.version).map((kind) => {
-    const { label, description, firstBody } = KINDS[kind];
-    const add = (steps: Node[]): void => void steps.push(map([[kind, firstBody(scope)]], false));
-    return { label, description, pick: () => rearrange(catalog, index, add) };
-  });
-}
-
 export function Steps({ catalog }: { catalog: Catalog }): VNode {
   const shape = outline.value;
   const root = useRef<HTMLDivElement>(null);
@@ -119,9 +126,16 @@ export function Steps({ catalog }: { catalog: Catalog }): VNode {
   // A change can remove the control that made it, which would leave the keyboard nowhere.
   useLayoutEffect(() => {
     if (drawn.current !== shape && document.activeElement === document.body)
-      root.current?.querySelector<HTMLElement>(".open .title, .add")?.focus();
+      root.current
+        ?.querySelector<HTMLElement>(".open .title, .add-step")
+        ?.focus({ preventScroll: true });
     drawn.current = shape;
   }, [shape]);
+
+  const open = selected.value;
+  useLayoutEffect(() => {
+    document.getElementById(`step-${open}`)?.closest("li")?.scrollIntoView({ block: "nearest" });
+  }, [open]);
 
   if (shape.obstacle) return <Empty title="Mend this in the YAML tab">{shape.obstacle}</Empty>;
   return (
@@ -136,7 +150,11 @@ export function Steps({ catalog }: { catalog: Catalog }): VNode {
           Add one here, or type in the YAML tab.
         </Empty>
       )}
-      <Picker class="add" label="Add step" options={() => newSteps(catalog)}>
+      <Picker
+        class="add-step"
+        label="Add step"
+        options={() => newSteps(catalog, shape.steps.length)}
+      >
         <Icon name="plus" />
         Add step
       </Picker>

@@ -17,8 +17,8 @@ import { formula, typeAndMeaning } from "../definition/describe";
 import { replace, set } from "../definition/edits";
 import { column, plain, plainType, text } from "../definition/nodes";
 import { type Expr, exprOf, partOf } from "../definition/outline";
-import { apply } from "../state/draft";
-import { typeOf } from "../state/fixes";
+import { apply, typeOf } from "../state/draft";
+
 import type { Option } from "../widgets/Picker";
 
 /** A place for an expression, and what may stand there. */

@@ -35,7 +35,7 @@ import { annotations, typeAt } from "./annotations";
 import { complete } from "./completion";
 import { theme } from "./theme";
 
-const FOLLOW_DELAY_MS = 150; // Spares each keystroke a parse of the whole text.
+const FOLLOW_DELAY_MS = 150; // Moving through the steps should not redraw the panels for each.
 
 /** Makes the first fix of an issue on the cursor's line. */
 function fixHere(view: EditorView): boolean {

@@ -26,7 +26,7 @@ function diagnostics({ state }: EditorView): Diagnostic[] {
 function tooltip({ state }: EditorView, at: number): Tooltip | null {
   const mark = typeAt(state, at);
   if (!mark) return null;
-  const dom = document.createElement("div");
+  const dom = document.createElement("output");
   dom.className = "type";
   dom.textContent = typeAndMeaning(mark.type);
   return { pos: mark.from, end: mark.to, above: true, create: () => ({ dom }) };
