@@ -33,7 +33,9 @@ def config(tmp_path_factory, snapshot):
     with (folder / "data/odd.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([ODD_NAMES, [MARKUP, "null", "", "w", "x", "y", "z"]])
     with (folder / "catalog.yaml").open("a") as file:
-        file.write("functions:\n  shout: {args: [{name: s, type: string}], body: {upper: {arg: s}}}")
+        file.write(
+            "functions:\n  shout: {args: [{name: s, type: string}], body: {upper: {arg: s}}}"
+        )
     with (folder / "assay.yaml").open("a") as file:
         file.write(f"  snapshot: {{schema: {snapshot}}}\n")
     return folder / "assay.yaml"
@@ -565,7 +567,9 @@ def test_a_source_that_hangs_leaves_the_page_usable(visit, start, snapshot):
 
 
 def test_a_page_of_another_origin_may_call_only_if_allowed(visit, start, shop, tmp_path):
-    (tmp_path / "assay.yaml").write_text(json.dumps({"allowed_origins": [f"http://{shop.address}"]}))
+    (tmp_path / "assay.yaml").write_text(
+        json.dumps({"allowed_origins": [f"http://{shop.address}"]})
+    )
     driver = visit(shop).driver
     driver.get(f"http://{shop.address}/healthz")  # A document with no policy of its own.
     call = """fetch(`http://${arguments[0]}/assay.v1.AssayService/ListConnections`,

@@ -2,7 +2,19 @@
 
 from collections.abc import Callable, Iterator
 
-from bench.areas import catalog, cli, compile, editor, grpc, json, memory, postgres, runs, scaling, sql
+from bench.areas import (
+    catalog,
+    cli,
+    compile,
+    editor,
+    grpc,
+    json,
+    memory,
+    postgres,
+    runs,
+    scaling,
+    sql,
+)
 from bench.measure import Bench
 from bench.table import Row
 

@@ -5,16 +5,15 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 
-from e2e.browser import Editor, chromium
-
 from bench import servers
 from bench.measure import Bench
 from bench.table import Row
+from e2e.browser import Editor, chromium
 
 COLUMNS, STEPS, ROWS = 200, 50, 100
 KEY_SECONDS = 0.12  # 100 words a minute.
-USUAL_MS = 1000 / 30  # Two frames.
-WORST_MS = 100  # Past this, a response no longer seems instant.
+KEY_MS = 1000 / 30  # Two frames.
+INSTANT_MS = 100  # Past this, a response no longer seems instant.
 
 # Times each input up to the end of the frame that shows it, and notes every gap between frames.
 PROBE = """
@@ -46,15 +45,15 @@ def definition() -> str:
     return text + "          label: a"
 
 
-def measure(editor: Editor, name: str, act: Callable[[], None]) -> Iterator[Row]:
+def measure(editor: Editor, name: str, act: Callable[[], None], budget_ms: float) -> Iterator[Row]:
     editor.settle()
     editor.driver.execute_script("probe = {inputs: [], frames: []}")
     act()
     probe = editor.driver.execute_script("return probe")
     editor.expect(".verdict", "No issues")
     usual, stall = statistics.median(probe["inputs"]), max(probe["frames"])
-    yield Row(f"{name}: median ms from input to paint", usual, USUAL_MS, at_most=1)
-    yield Row(f"{name}: longest ms between two frames", stall, WORST_MS, at_most=1)
+    yield Row(f"{name}: median ms from input to paint", usual, budget_ms, at_most=1)
+    yield Row(f"{name}: longest ms between two frames", stall, INSTANT_MS, at_most=1)
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -84,9 +83,11 @@ def run(bench: Bench) -> Iterator[Row]:
         editor.paste(definition())
         editor.expect(".verdict", "No issues")
         driver.execute_script(PROBE)
-        yield from measure(editor, "typing YAML, beside columns and rows", type_words)
+        yield from measure(editor, "typing YAML, beside columns and rows", type_words, KEY_MS)
         for control in "Steps", "Lineage", "SQL", "Column name":
             editor.click(control)
-        yield from measure(editor, "typing in a step, beside lineage and SQL", type_words)
+        yield from measure(editor, "typing in a step, beside lineage and SQL", type_words, KEY_MS)
         editor.click("Rows")
-        yield from measure(editor, "opening a step, beside lineage and rows", open_steps)
+        yield from measure(
+            editor, "opening a step, beside lineage and rows", open_steps, INSTANT_MS
+        )

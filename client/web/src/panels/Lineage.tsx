@@ -57,19 +57,23 @@ export function Lineage(): VNode {
         </ul>
         {/* One unit is one row, and the picture is stretched between the two lists. */}
         <svg viewBox={`0 0 1 ${height}`} preserveAspectRatio="none" aria-hidden="true">
-          {targets.flatMap(({ column, origins }, row) =>
-            origins.map((name) => {
-              const [from, to] = [(rows.get(name) ?? 0) + 0.5, row + 0.5];
-              const isLit = pointed === column || pointed === byName.get(name);
-              return (
-                <path
-                  key={`${row} ${name}`}
-                  class={pointed ? (isLit ? "lit" : "dim") : changes.get(column.name)}
-                  d={`M0 ${from}C.5 ${from} .5 ${to} 1 ${to}`}
-                />
-              );
-            }),
-          )}
+          {
+            targets
+              .flatMap(({ column, origins }, row) =>
+                origins.map((name) => {
+                  const [from, to] = [(rows.get(name) ?? 0) + 0.5, row + 0.5];
+                  const isLit = pointed === column || pointed === byName.get(name);
+                  return (
+                    <path
+                      key={`${row} ${name}`}
+                      class={pointed ? (isLit ? "lit" : "dim") : changes.get(column.name)}
+                      d={`M0 ${from}C.5 ${from} .5 ${to} 1 ${to}`}
+                    />
+                  );
+                }),
+              )
+              .reverse() /* The first are the ones that matter, so they go on top. */
+          }{" "}
         </svg>
         <ul>
           {targets.map(({ column, origins }) => node(column, changes.get(column.name), origins))}

@@ -30,10 +30,12 @@ export const theme: Extension = [
     ".cm-activeLine": { background: "none" },
     "&.cm-focused .cm-activeLine": { background: "var(--wash)" },
     "&.cm-focused .cm-matchingBracket": { background: "var(--accent-wash)" },
-    ".cm-line": { display: "flow-root", paddingRight: "12px" },
+    // A wrapped line hangs in, so that it is not taken for an outer key.
+    ".cm-line": { display: "flow-root", padding: "0 12px 0 13ch", textIndent: "-12ch" },
     ".cm-line[data-type]::after": {
       content: "attr(data-type)",
       float: "right",
+      textIndent: "0",
       lineHeight: "2",
       marginLeft: "1.5em",
       color: "var(--muted)",
