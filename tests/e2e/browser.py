@@ -75,7 +75,7 @@ class Editor:
 
     def expect(self, selector: str, *texts: str) -> None:
         """Waits until the elements that match have these texts."""
-        test = "(selector, texts) => JSON.stringify(all(selector).map(words)) === JSON.stringify(texts)"
+        test = "(css, texts) => JSON.stringify(all(css).map(words)) === JSON.stringify(texts)"
         assert self.wait(test, selector, texts), (selector, self.texts(selector))
 
     def expect_part(self, selector: str, part: str) -> None:

@@ -21,7 +21,7 @@ function currencyFixes(mark: IssueMark): Fix[] {
   const { steps, version } = outline.value;
   const step = steps.find((each) => contains(each, mark.from));
   const known = catalog.answer.value;
-  if (!step || !known) return [];
+  if (!step || !known || mark.isStale) return [];
   const amounts = (callAt(step, mark.from)?.args ?? []).flatMap((expr) => {
     const currency = typeOf(expr)?.meaning?.currency;
     return currency ? [{ expr, currency }] : [];

@@ -7,6 +7,8 @@ export interface IssueMark extends Range {
   issue: Issue;
   edit?: Range & { insert: string };
   related?: Range;
+  /** The text there has changed since the report. */
+  isStale?: boolean;
 }
 
 export interface TypeMark extends Range {
@@ -52,6 +54,7 @@ function follow({ issues, types }: Marks, changes: ChangeDesc): Marks {
   return {
     issues: issues.filter(survives).map(({ edit, related, ...mark }) => ({
       ...move(mark),
+      isStale: mark.isStale || !!changes.touchesRange(mark.from, mark.to),
       // An edit was worked out for the text that stood there.
       edit: edit && !changes.touchesRange(edit.from, edit.to) ? move(edit) : undefined,
       related: related && move(related),
