@@ -14,6 +14,11 @@ function nodesIn(root: Node): Node[] {
 const joined = (...comments: (string | null | undefined)[]): string | undefined =>
   comments.filter(Boolean).join("\n") || undefined;
 
+/** Between brackets, such a node would sprawl over many lines. */
+function wantsBlock(node: Node): boolean {
+  return !!(node.comment || node.commentBefore) || (isCollection(node) && !node.flow);
+}
+
 /** `make` may reuse the old node, or parts of it. The comments of the rest move to the new one. */
 export function replace(path: Path, make: (old: Node) => Node): Edit {
   return (tree) => {
@@ -24,6 +29,8 @@ export function replace(path: Path, make: (old: Node) => Node): Edit {
     const before = nodesIn(old);
     const next = make(old);
     const kept = new Set(nodesIn(next));
+    for (const node of kept)
+      if (isCollection(node) && nodesIn(node).some(wantsBlock)) node.flow = false;
     const strays = before.flatMap((n) => (kept.has(n) ? [] : [n.commentBefore, n.comment]));
     tree.setIn(
       path,
