@@ -83,8 +83,9 @@ export function query<T>(pose: () => Question<T> | undefined, delayMs = 0): Quer
   effect(() => {
     void round.value;
     const question = pose();
-    const isNew = question?.about !== subject;
-    subject = question?.about;
+    const about = question && `${token.value} ${question.about}`; // A refusal was of the old token.
+    const isNew = about !== subject;
+    subject = about;
     if (isNew) settle();
     if (!question) return;
 
