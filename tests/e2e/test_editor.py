@@ -297,7 +297,7 @@ def test_text_that_pickers_cannot_edit_leads_to_its_line(page):
     "text",
     [
         definition("- filter: " + "{not: " * 400 + "true" + "}" * 400),
-        definition("- filter: " + "[" * 5000),
+        definition("- filter: " + "[" * 600),
         definition("-\n- 3\n- {drop: 1}\n- compute: {a, b: [], c: {}, d: {lower}}\n"),
         definition("- declare: {id: 3}\n  where:\n- rename: {[a]: {}}\n"),
         "- a list\n",

@@ -30,17 +30,14 @@ export function replace(path: Path, make: (old: Node) => Node): Edit {
     const next = make(old);
     const kept = new Set(nodesIn(next));
     for (const node of kept)
-      if (isCollection(node) && nodesIn(node).some(wantsBlock)) node.flow = false;
+      if (isCollection(node) && nodesIn(node).slice(1).some(wantsBlock)) node.flow = false;
     const strays = before.flatMap((n) => (kept.has(n) ? [] : [n.commentBefore, n.comment]));
-    tree.setIn(
-      path,
-      Object.assign(next, {
-        spaceBefore,
-        anchor: anchor ?? next.anchor,
-        commentBefore: joined(commentBefore, next.commentBefore),
-        comment: joined(...strays, next.comment, comment),
-      }),
-    );
+    const notes = joined(...strays, next.comment, comment);
+    // Below a block, a comment would seem to belong to whatever comes next.
+    const isBlock = isCollection(next) && !next.flow;
+    next.commentBefore = joined(commentBefore, next.commentBefore, isBlock ? notes : undefined);
+    next.comment = isBlock ? undefined : notes;
+    tree.setIn(path, Object.assign(next, { spaceBefore, anchor: anchor ?? next.anchor }));
   };
 }
 
