@@ -68,12 +68,15 @@ static bool set_flag(assay_cli *cli, assay_flag flag, char *value)
         cli->flags[flag] = "";
         return true;
     }
-    if (cli->flags[flag])
+    if (cli->flags[flag] && flag != ASSAY_FLAG_WHERE)
         return assay_cli_fail(cli, "%s is given twice", flags[flag].name);
     if (!value || !*value || strncmp(value, "--", 2) == 0) /* getopt takes the next flag for one. */
         return assay_cli_fail(cli, "%s needs a value: %s", flags[flag].name, flags[flag].value);
     cli->flags[flag] = value;
-    return flag == ASSAY_FLAG_SOURCE || flag == ASSAY_FLAG_SERVER || is_no_url(cli, value);
+    if (flag == ASSAY_FLAG_WHERE)
+        ASSAY_PUSH(cli->arena, cli->conditions, value);
+    return flag == ASSAY_FLAG_SOURCE || flag == ASSAY_FLAG_SERVER || flag == ASSAY_FLAG_WHERE ||
+           is_no_url(cli, value);
 }
 
 static bool add_operand(assay_cli *cli, char *operand)

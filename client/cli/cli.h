@@ -20,6 +20,12 @@ typedef enum {
     X(RESOURCE, "resource", "NAME", "only this resource")                                         \
     X(DIALECT, "dialect", "DIALECT", "duckdb, postgres or trino (default: the source's own)")     \
     X(TYPE, "type", "TYPE", "only functions that take a column of this type")                     \
+    X(METRICS, "metrics", "A,B", "the metrics to give")                                           \
+    X(BY, "by", "A,B", "the dimensions to group by")                                              \
+    X(WHERE, "where", "CONDITION", "such as \"country in DE, FR\"; it may be repeated")           \
+    X(GRAIN, "grain", "GRAIN", "day, week, month, quarter or year")                               \
+    X(ORDER, "order", "A,B", "the columns to sort by, each perhaps followed by desc")             \
+    X(LIMIT, "limit", "N", "give at most so many rows")                                           \
     X(OUTPUT, "output", "FILE", "write to this file instead of standard output")                  \
     X(FORMAT, "format", "FORMAT", "text (the default) or json")                                   \
     X(SERVER, "server", "HOST:PORT", "ask a daemon (or ASSAY_SERVER; a token is in ASSAY_TOKEN)") \
@@ -44,7 +50,8 @@ typedef struct {
     assay_arena *arena;
     char *flags[ASSAY_FLAG_COUNT]; /* Each one's value, or NULL if it is not given. */
     assay_output_format format;
-    ASSAY_VEC(char *) operands; /* Those after the command's name. */
+    ASSAY_VEC(char *) conditions; /* Each value of --where. */
+    ASSAY_VEC(char *) operands;   /* Those after the command's name. */
 } assay_cli;
 
 typedef struct {
@@ -61,6 +68,7 @@ typedef struct {
     X(check)              \
     X(compile)            \
     X(run)                \
+    X(query)              \
     X(functions)          \
     X(columns)            \
     X(snapshot)           \

@@ -29,8 +29,9 @@ static const char *follow_links(assay_cli *cli, const char *label)
     return NULL;
 }
 
-static bool find_target(assay_cli *cli, assay_draft *draft)
+bool assay_draft_aim(assay_cli *cli, const char *path, assay_draft *draft)
 {
+    *draft = (assay_draft){.label = path};
     struct stat old;
     if (stat(draft->label, &old) != 0) {
         mode_t mask = umask(0); /* Setting it is the only way to read it. */
@@ -48,8 +49,7 @@ static bool find_target(assay_cli *cli, assay_draft *draft)
 
 bool assay_draft_open(assay_cli *cli, const char *path, assay_draft *out)
 {
-    *out = (assay_draft){.label = path};
-    if (!find_target(cli, out))
+    if (!assay_draft_aim(cli, path, out))
         return false;
     char *name = assay_format(cli->arena, "%s.XXXXXX", out->target);
     int fd = mkstemp(name);

@@ -16,6 +16,9 @@ typedef struct {
     mode_t mode;
 } assay_draft;
 
+/* Sets only the label, the target and the mode. Reports its own failure. */
+bool assay_draft_aim(assay_cli *cli, const char *path, assay_draft *draft);
+
 /* These two report their own failure, and then leave nothing behind. */
 bool assay_draft_open(assay_cli *cli, const char *path, assay_draft *out);
 bool assay_draft_publish(assay_cli *cli, assay_draft *draft);

@@ -18,6 +18,7 @@ typedef struct {
     ASSAY_VEC(assay_finding) faulty;
     ASSAY_VEC(const Assay__V1__Query *) queries;
     size_t checked, skipped;   /* Files. */
+    bool is_warnings;          /* Its issues stop nothing. */
     ASSAY_VEC(void *) replies; /* Which the rest points into. */
     assay_map *of_call;        /* Clear it between calls, whose documents may share names. */
 } assay_findings;
@@ -33,6 +34,9 @@ assay_finding assay_finding_other(const assay_finding *finding, const char *name
 
 /* Frees the replies, and gives the exit status of a command that has, or has not, done its work. */
 assay_exit assay_findings_end(assay_findings *findings, bool is_done);
+
+/* A member that lists every issue. */
+void assay_findings_put(yajl_gen json, const char *key, const assay_findings *findings);
 
 /* The members that say what a project's query is. */
 void assay_findings_put_artifact(yajl_gen json, const Assay__V1__Query *query);

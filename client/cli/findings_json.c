@@ -49,6 +49,16 @@ static void put_issue(yajl_gen json, const assay_finding *finding, const Assay__
     yajl_gen_map_close(json);
 }
 
+void assay_findings_put(yajl_gen json, const char *key, const assay_findings *findings)
+{
+    assay_put_key(json, key);
+    yajl_gen_array_open(json);
+    ASSAY_EACH (finding, findings->faulty)
+        for (size_t i = 0; i < finding->report->n_issues; i++)
+            put_issue(json, finding, finding->report->issues[i]);
+    yajl_gen_array_close(json);
+}
+
 void assay_findings_put_artifact(yajl_gen json, const Assay__V1__Query *query)
 {
     assay_put_string(json, "kind", query->kind);
@@ -79,12 +89,7 @@ void assay_findings_print_json(assay_cli *cli, const assay_findings *findings)
 {
     yajl_gen json = assay_put_begin(cli, stdout);
     assay_put_bool(json, "valid", findings->faulty.count == 0);
-    assay_put_key(json, "issues");
-    yajl_gen_array_open(json);
-    ASSAY_EACH (finding, findings->faulty)
-        for (size_t i = 0; i < finding->report->n_issues; i++)
-            put_issue(json, finding, finding->report->issues[i]);
-    yajl_gen_array_close(json);
+    assay_findings_put(json, "issues", findings);
     assay_put_integer(json, "files_checked", (long long)findings->checked);
     assay_put_integer(json, "files_skipped", (long long)findings->skipped);
     if (findings->queries.count)

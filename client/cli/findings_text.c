@@ -39,21 +39,23 @@ static void print_remark(const char *kind, const char *text, int digits)
     putchar('\n');
 }
 
-static void print_issue(const assay_finding *finding, const Assay__V1__Issue *issue)
+static void print_issue(const assay_finding *finding, const Assay__V1__Issue *issue,
+                        bool is_warning)
 {
+    assay_style style = is_warning ? ASSAY_BLUE : ASSAY_RED;
     const Assay__V1__Note *related = issue->related;
     int line = assay_position_start(issue->span).line;
     int related_line = related ? assay_position_start(related->span).line : 0;
     int digits = snprintf(NULL, 0, "%d", ASSAY_MAX(line, related_line));
 
     print_place(finding->file, issue->span);
-    assay_terminal_style(ASSAY_RED);
-    fputs("error[", stdout);
+    assay_terminal_style(style);
+    fputs(is_warning ? "warning[" : "error[", stdout);
     assay_terminal_print(stdout, assay_str_of(issue->code));
     fputs("]: ", stdout);
     print_styled(ASSAY_BOLD, issue->message);
     putchar('\n');
-    print_span(finding->text, issue->span, '^', ASSAY_RED, digits);
+    print_span(finding->text, issue->span, '^', style, digits);
     if (related) {
         assay_finding other = assay_finding_other(finding, related->document);
         print_place(other.file, related->span);
@@ -94,6 +96,7 @@ void assay_findings_print_text(assay_cli *cli, const assay_findings *findings)
     size_t issues = 0;
     ASSAY_EACH (finding, findings->faulty)
         for (size_t i = 0; i < finding->report->n_issues; i++, issues++)
-            print_issue(finding, finding->report->issues[i]);
-    print_summary(findings, issues);
+            print_issue(finding, finding->report->issues[i], findings->is_warnings);
+    if (!findings->is_warnings)
+        print_summary(findings, issues);
 }

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    assay_feed feed;
+    assay_feed feed, *self;
     assay_stream stream;
     assay_sheet *sheet;
 } relay;
@@ -41,17 +41,6 @@ bool assay_parquet_holds(assay_type type)
     return type.kind != ASSAY_DECIMAL || type.precision;
 }
 
-static const char *typed(assay_arena *arena, size_t index, assay_type type)
-{
-    if (type.kind == ASSAY_BYTES)
-        return assay_format(arena, "unhex(c%zu)", index);
-    if (type.kind == ASSAY_ARRAY)
-        type = assay_type_of(ASSAY_JSON);
-    else if (!assay_parquet_holds(type))
-        type = assay_type_of(ASSAY_STRING);
-    return assay_feed_cast(arena, index, type, assay_sql_type(arena, ASSAY_DUCKDB, type));
-}
-
 /* DuckDB knows a column only by its number in the feed. */
 static const char *with_column_name(const assay_sheet *sheet, const char *words)
 {
@@ -74,18 +63,19 @@ void assay_sheet_write_parquet(assay_sheet *sheet, const char *path, const atomi
     assay_buf sql = {.arena = arena};
     for (size_t i = 0; i < count; i++) {
         const assay_plan_column *column = sheet->output->columns.items[i];
-        assay_buf_printf(&sql, "%s%s AS %s", i ? ", " : "SELECT ", typed(arena, i, column->type),
+        assay_buf_printf(&sql, "%s%s AS %s", i ? ", " : "SELECT ",
+                         assay_feed_restore(arena, i, column->type),
                          assay_sql_name(arena, column->name));
     }
     assay_buf_add_text(&sql, " FROM feed_0()");
 
     relay *r = ASSAY_NEW(arena, relay);
-    *r = (relay){{relay_open, count, 0}, {relay_next, relay_close, NULL}, sheet};
+    *r = (relay){{relay_open, count, 0}, &r->feed, {relay_next, relay_close, NULL}, sheet};
     assay_duckdb_options options = {
         .setup =
             assay_format(arena, "SET allowed_paths = [%s]", assay_duckdb_quote(arena, path, '\'')),
         .stop = stop,
-        .feeds = {&r->feed},
+        .feeds = &r->self,
         .feed_count = 1,
         .is_for_rows = true,
     };

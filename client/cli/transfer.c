@@ -4,12 +4,11 @@
 #include "client/cli/draft.h"
 #include "client/cli/progress.h"
 #include "client/cli/sheet.h"
+#include "client/cli/stop.h"
 #include "core/base/utf8.h"
 #include "server/engines/duckdb.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <signal.h>
 #include <strings.h>
 
 static const struct {
@@ -20,17 +19,14 @@ static const struct {
              {".ndjson", ASSAY_AS_JSONL},
              {".parquet", ASSAY_AS_PARQUET}};
 
-static atomic_bool stop;
-static atomic_int stopping_signal;
-
 typedef struct {
+    assay_transfer *order;
     assay_runner *runner;
     assay_form form;
     assay_draft draft;
     assay_sheet sheet;
     assay_progress progress;
     assay_engine *parquet_writer;
-    uint64_t rows_in;
     int write_failure; /* An errno. */
     bool is_whole;
 } transfer;
@@ -44,23 +40,6 @@ bool assay_form_of(assay_cli *cli, const char *path, assay_form *out)
             *out = forms[i].form;
     return !path || *out != ASSAY_AS_TABLE ||
            assay_cli_fail(cli, "--output must end in .csv, .jsonl or .parquet");
-}
-
-static void on_signal(int number)
-{
-    atomic_store(&stopping_signal, number);
-    atomic_store(&stop, true);
-}
-
-/* A second signal ends the program at once. Under nohup, a hangup stays ignored. */
-static void catch_signals(void)
-{
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction old, new = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND};
-    for (size_t i = 0; i < ASSAY_COUNT_OF(numbers); i++)
-        if (numbers[i] != SIGHUP ||
-            (sigaction(SIGHUP, NULL, &old) == 0 && old.sa_handler != SIG_IGN))
-            sigaction(numbers[i], &new, NULL);
 }
 
 /* Whether the engine can write the file itself, with no detour through text. */
@@ -97,7 +76,8 @@ static void write_rows(transfer *t, const char *sql)
         assay_sheet_write_jsonl(sheet);
         break;
     case ASSAY_AS_PARQUET:
-        assay_sheet_write_parquet(sheet, t->draft.path, &stop, &t->parquet_writer);
+        assay_sheet_write_parquet(sheet, t->draft.path, t->runner->reading.stop,
+                                  &t->parquet_writer);
         break;
     }
     t->write_failure = ferror(sheet->file) ? errno : 0;
@@ -107,20 +87,24 @@ static void run(void *context)
 {
     transfer *t = context;
     assay_runner *r = t->runner;
-    r->reading.stop = &stop;
     r->reading.is_parallel = true;
     r->reading.output = is_direct(t) ? t->draft.path : NULL;
-    const char *sql = assay_runner_open(r) ? assay_runner_write(r, r->output, !is_direct(t)) : NULL;
+    assay_progress_show(&t->progress);
+    bool is_open = t->order->open(r);
+    assay_progress_hide(&t->progress);
+    const char *sql = is_open ? assay_runner_write(r, r->output, !is_direct(t)) : NULL;
     if (!sql)
         return;
     t->progress = (assay_progress){&t->sheet.row_count, .percent = &r->reading.engine->percent};
     if (t->form != ASSAY_AS_TABLE) /* Its rows are their own sign of progress. */
         assay_progress_show(&t->progress);
     write_rows(t, sql);
+    t->order->rows_out = atomic_load(&t->sheet.row_count);
     if (r->job->error.code)
         assay_runner_explain(r);
     else if (!ferror(t->sheet.file))
-        t->is_whole = assay_runner_count_source(r, atomic_load(&t->sheet.row_count), &t->rows_in);
+        t->is_whole = !t->order->rows_in ||
+                      assay_runner_count_source(r, t->order->rows_out, t->order->rows_in);
 }
 
 /* DuckDB writes the file, and would rename the second of two such columns. */
@@ -138,20 +122,15 @@ static bool has_parquet_names(assay_cli *cli, const assay_output *output)
     return true;
 }
 
-static void print_counts(uint64_t in, uint64_t out)
+bool assay_transfer_rows(assay_cli *cli, assay_transfer *order)
 {
-    fflush(stdout);
-    fprintf(stderr, "%" PRIu64 " row%s in, %" PRIu64 " row%s out\n", in, in == 1 ? "" : "s", out,
-            out == 1 ? "" : "s");
-}
-
-bool assay_transfer(assay_cli *cli, assay_runner *runner, assay_form form, const char *path)
-{
+    assay_runner *runner = order->runner;
     assay_job *job = runner->job;
-    transfer t = {.runner = runner, .form = form};
-    if (form == ASSAY_AS_PARQUET && !has_parquet_names(cli, runner->output))
+    const char *path = order->path;
+    transfer t = {order, runner, order->form, .progress.percent = &(atomic_int){0}};
+    if (t.form == ASSAY_AS_PARQUET && !has_parquet_names(cli, runner->output))
         return false;
-    catch_signals();
+    runner->reading.stop = assay_stop_catch();
     if (path && !assay_draft_open(cli, path, &t.draft))
         return false;
     t.sheet = (assay_sheet){job->arena, runner->output, .error = &job->error,
@@ -162,17 +141,16 @@ bool assay_transfer(assay_cli *cli, assay_runner *runner, assay_form form, const
     assay_engine_close(t.parquet_writer);
     assay_runner_close(runner);
 
-    bool ok = t.is_whole && !atomic_load(&stop) && (!path || assay_draft_publish(cli, &t.draft));
+    bool is_stopped = assay_stop_defer();
+    bool ok = t.is_whole && !is_stopped && (!path || assay_draft_publish(cli, &t.draft));
     assay_draft_discard(&t.draft);
-    if (ok) {
-        print_counts(t.rows_in, atomic_load(&t.sheet.row_count));
-    } else if (atomic_load(&stop)) {
-        assay_cli_fail(cli, "the run was stopped%s", path ? ", and nothing was written" : "");
-        raise(atomic_load(&stopping_signal)); /* So that a shell's loop stops too. */
-    } else if (t.write_failure && t.write_failure != EPIPE) {
+    if (is_stopped)
+        assay_stop_obey(cli, path ? ", and nothing was written" : "");
+    else if (t.write_failure && t.write_failure != EPIPE)
         assay_cli_fail_on(cli, "write", path ? path : "standard output", t.write_failure);
-    }
     if (t.write_failure)
         clearerr(stdout);
+    if (ok)
+        fflush(stdout); /* What follows on standard error then comes after the rows. */
     return ok;
 }

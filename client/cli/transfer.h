@@ -15,8 +15,17 @@ typedef enum {
 /* By the extension of `path`, which is NULL for a table. Reports its own failure. */
 bool assay_form_of(assay_cli *cli, const char *path, assay_form *out);
 
-/* Opens and closes the runner, and prints the counts. A failure is the runner's, as runner.h says,
- * or else has been reported. After a signal to stop, it cleans up and dies of that signal. */
-bool assay_transfer(assay_cli *cli, assay_runner *runner, assay_form form, const char *path);
+typedef struct {
+    assay_runner *runner;
+    bool (*open)(assay_runner *runner); /* Readies it for its output, as assay_runner_open does. */
+    assay_form form;
+    const char *path;  /* NULL for standard output. */
+    uint64_t *rows_in; /* Where to put the count of the source's rows. May be NULL. */
+    uint64_t rows_out; /* The transfer sets it. */
+} assay_transfer;
+
+/* Opens and closes the runner. A failure is the runner's, as runner.h says, or else has been
+ * reported. After a signal to stop, it cleans up and dies of that signal. */
+bool assay_transfer_rows(assay_cli *cli, assay_transfer *order);
 
 #endif

@@ -26,16 +26,15 @@ static const char *const settings[][2] = {
     {"autoinstall_known_extensions", "false"},
     {"autoload_known_extensions", "false"},
     {"allow_community_extensions", "false"},
-    {"temp_directory", ""}, /* It would be open to every query. */
 };
 
 /* Left to itself, the optimizer may hold the source in memory, and lose the order of its rows, to
- * look up the rates in it. A cache of files would grow with them. */
-static const char settings_for_rows[] =
+ * look up the rates in it. */
+static const char settings_for_streams[] =
     "SET disabled_optimizers = 'join_order,build_side_probe_side';"
-    "SET enable_external_file_cache = false;"
     "SET enable_progress_bar = true; SET enable_progress_bar_print = false;"
     "SET progress_bar_time = 0";
+static const char settings_for_tables[] = "SET preserve_insertion_order = false";
 
 /* By default a macro in the database would stand in for a built-in function or operator. The
  * database stays on the path, for views that name its tables from another schema. */
@@ -85,7 +84,8 @@ static bool fail(duckdb *db, const char *words, assay_error *error)
     words = words ? words : "DuckDB gave no reason";
     if (strstr(words, "Could not set lock on file"))
         return assay_fail(error, ASSAY_E_UNAVAILABLE,
-                          "the database is locked by a program that has it open for writing");
+                          "the database is locked by a program that has it open%s",
+                          db->options.makes_tables ? "" : " for writing");
     assay_str line = {words, strcspn(words, "\n")};
     assay_error_code code = ASSAY_E_FAILED_PRECONDITION;
     if (assay_str_starts_with(line, ASSAY_STR("Out of Memory")))
@@ -200,9 +200,11 @@ static bool start(duckdb *db, assay_error *error)
     bool ok = assay_duck.create_config(&config) == DuckDBSuccess;
     for (size_t i = 0; ok && i < ASSAY_COUNT_OF(settings); i++)
         ok = assay_duck.set_config(config, settings[i][0], settings[i][1]) == DuckDBSuccess;
+    const char *spill = db->options.spill_folder ? db->options.spill_folder : "";
+    ok = ok && assay_duck.set_config(config, "temp_directory", spill) == DuckDBSuccess;
     if (ok && !db->options.is_parallel)
         ok = assay_duck.set_config(config, "threads", "1") == DuckDBSuccess;
-    if (ok && database)
+    if (ok && database && !db->options.is_writable)
         ok = assay_duck.set_config(config, "access_mode", "read_only") == DuckDBSuccess;
 
     /* Without the prefix, a SQLite file makes DuckDB load an extension from the user's home. */
@@ -227,6 +229,25 @@ static bool run(duckdb *db, const char *sql, assay_error *error)
            fail(db, assay_duck.result_error(&db->result), error);
 }
 
+/* A statement that writes rows gives their number as its one value. */
+static uint64_t count_written(duckdb *db)
+{
+    if (assay_duck.column_type(&db->result, 0) != DUCKDB_TYPE_BIGINT)
+        return 0;
+    db->chunk = assay_duck.fetch_chunk(db->result);
+    if (!db->chunk)
+        return 0;
+    return *(uint64_t *)assay_duck.vector_get_data(assay_duck.data_chunk_get_vector(db->chunk, 0));
+}
+
+static bool execute(assay_engine *engine, const char *sql, assay_error *error)
+{
+    duckdb *db = ASSAY_CONTAINER_OF(engine, duckdb, engine);
+    bool ok = assay_engine_may_go_on(db->options.stop, error) && run(db, sql, error);
+    engine->rows_written = ok ? count_written(db) : 0;
+    return ok;
+}
+
 static bool prepare_for_rows(duckdb *db, assay_error *error)
 {
     bool ok = assay_duckdb_add_sha512(db->connection);
@@ -236,7 +257,10 @@ static bool prepare_for_rows(duckdb *db, assay_error *error)
     snprintf(for_threads, sizeof for_threads,
              "SET streaming_buffer_size = '%uMB'; SET allowed_configs = ['memory_limit']",
              STREAM_MB_PER_THREAD * uv_available_parallelism());
-    return (ok || assay_fail_memory(error)) && run(db, settings_for_rows, error) &&
+    return (ok || assay_fail_memory(error)) &&
+           run(db, "SET enable_external_file_cache = false",
+               error) && /* It grows with the files. */
+           run(db, db->options.makes_tables ? settings_for_tables : settings_for_streams, error) &&
            (!db->options.is_parallel || run(db, for_threads, error)) && start_watcher(db, error);
 }
 
@@ -253,9 +277,9 @@ assay_engine *assay_duckdb_open(const assay_duckdb_options *options, assay_error
         assay_fail_memory(error);
         return NULL;
     }
-    *db = (duckdb){.engine = {.rows = {.next = next, .close = close_duckdb}, .query = query},
+    *db = (duckdb){.engine = {{.next = next, .close = close_duckdb}, query, execute},
                    .options = *options,
-                   .news.percent = &db->engine.percent,
+                   .news = {.options = &db->options, .percent = &db->engine.percent},
                    .closing = -1};
     if (start(db, error) && run(db, "SET TimeZone = 'UTC'", error) &&
         (!options->is_for_rows || prepare_for_rows(db, error)) &&
@@ -286,7 +310,7 @@ bool assay_duckdb_save_parquet(assay_engine *engine, assay_arena *arena, const c
         error->code = ASSAY_E_NONE;
         ok = run(db, lift, error) && run(db, copy, error);
     }
-    *row_count = ok ? assay_duck.rows_changed(&db->result) : 0;
+    *row_count = ok ? count_written(db) : 0;
     return ok;
 }
 

@@ -5,10 +5,6 @@
 #include "core/types/type.h"
 #include "server/engines/engine.h"
 
-enum {
-    ASSAY_MAX_FEEDS = 2
-};
-
 /* Rows from outside, which a query reads as a table. A member of each kind's own struct. */
 typedef struct assay_feed {
     /* For each reading of the table, on any thread. NULL on failure. */
@@ -19,16 +15,21 @@ typedef struct assay_feed {
 
 /* What it points to must outlive the instance. */
 typedef struct {
-    const char *database; /* Opened read-only. NULL gives an empty one, in memory. */
+    const char *database; /* Read-only, unless `is_writable`. NULL gives one in memory. */
     const char *setup; /* SQL that runs before the lock, such as SET allowed_paths. May be NULL. */
     const atomic_bool *stop;
 
     /* Feed N is the table feed_N(), whose columns c0, c1 and so on are VARCHAR. */
-    assay_feed *feeds[ASSAY_MAX_FEEDS];
+    assay_feed *const *feeds;
     size_t feed_count;
 
     bool is_for_rows; /* Rather than for a catalog. It then has a function sha512(VARCHAR). */
     bool is_parallel; /* Otherwise it uses only the caller's thread. */
+
+    /* For making tables, which may be joined in any order, and whose rows have none. */
+    bool makes_tables;
+    bool is_writable;
+    const char *spill_folder; /* For what outgrows memory. Every query can reach it. May be NULL. */
 } assay_duckdb_options;
 
 /* NULL on failure, which is unavailable if another program holds the database. */
@@ -41,6 +42,9 @@ bool assay_duckdb_save_parquet(assay_engine *engine, assay_arena *arena, const c
 
 /* SQL for a column of a feed as a type, whose name in DuckDB is `native`. */
 const char *assay_feed_cast(assay_arena *arena, size_t column, assay_type type, const char *native);
+
+/* The same, for values as to_string gives them. A decimal with no precision stays text. */
+const char *assay_feed_restore(assay_arena *arena, size_t column, assay_type type);
 
 /* `text` as SQL: a string if `mark` is a single quote, and a name if it is a double one. */
 const char *assay_duckdb_quote(assay_arena *arena, const char *text, char mark);

@@ -39,6 +39,7 @@
     X(init_get_extra_info)                         \
     X(init_set_error)                              \
     X(init_set_init_data)                          \
+    X(init_set_max_threads)                        \
     X(interrupt)                                   \
     X(open_ext)                                    \
     X(prepare)                                     \
@@ -48,7 +49,6 @@
     X(register_scalar_function)                    \
     X(register_table_function)                     \
     X(result_error)                                \
-    X(rows_changed)                                \
     X(scalar_function_add_parameter)               \
     X(scalar_function_set_function)                \
     X(scalar_function_set_name)                    \
@@ -99,6 +99,7 @@ static inline assay_str assay_duckdb_text(assay_duckdb_texts column, size_t row)
 
 /* What the feeds of one instance tell it, from DuckDB's threads. */
 typedef struct {
+    const assay_duckdb_options *options;
     atomic_int *percent; /* Of the first feed. */
     atomic_bool has_failed;
     assay_error error; /* The first. DuckDB would keep only its words. */

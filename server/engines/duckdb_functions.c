@@ -1,9 +1,14 @@
 /* The functions that Assay adds to DuckDB: feeds, and sha512. */
 #include "server/engines/duckdb_api.h"
 
+#include "core/sql/sql.h"
+#include "core/types/widen.h"
+
 #include <openssl/sha.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <uv.h>
 
 enum {
     NAME_BYTES = 32,
@@ -17,9 +22,10 @@ typedef struct {
     bool is_first;
 } table;
 
-/* One pass over a table. */
+/* One pass over a table. Threads take turns to read a chunk, and then each works on its own. */
 typedef struct {
     const table *table;
+    pthread_mutex_t turn; /* Guards the rest. */
     assay_stream *stream; /* NULL once it has ended. */
     uint64_t rows_given;
     size_t column_count;
@@ -68,8 +74,10 @@ static void close_stream(pass *p)
 
 static void end_pass(void *context)
 {
-    close_stream(context);
-    free(context);
+    pass *p = context;
+    close_stream(p);
+    pthread_mutex_destroy(&p->turn);
+    free(p);
 }
 
 static void begin_pass(duckdb_init_info info)
@@ -79,10 +87,13 @@ static void begin_pass(duckdb_init_info info)
     assay_error error = {0};
     pass *p = malloc(sizeof *p + count * sizeof *p->columns);
     if (p) {
-        *p = (pass){t, t->feed->open(t->feed, &error), .column_count = count};
+        *p = (pass){t, PTHREAD_MUTEX_INITIALIZER, t->feed->open(t->feed, &error),
+                    .column_count = count};
         for (size_t i = 0; i < count; i++)
             p->columns[i].index = assay_duck.init_get_column_index(info, i);
         assay_duck.init_set_init_data(info, p, end_pass);
+        if (t->news->options->makes_tables)
+            assay_duck.init_set_max_threads(info, uv_available_parallelism());
     } else {
         assay_fail_memory(&error);
     }
@@ -107,6 +118,7 @@ static void give_chunk(duckdb_function_info info, duckdb_data_chunk chunk)
 {
     pass *p = assay_duck.function_get_init_data(info);
     const table *t = p->table;
+    pthread_mutex_lock(&p->turn);
     for (size_t i = 0; i < p->column_count; i++)
         p->columns[i].vector = assay_duck.data_chunk_get_vector(chunk, i);
 
@@ -124,6 +136,7 @@ static void give_chunk(duckdb_function_info info, duckdb_data_chunk chunk)
         assay_duck.function_set_error(info, report(t, &error));
     else if (t->is_first && t->feed->row_count)
         atomic_store(t->news->percent, (int)(100 * p->rows_given / t->feed->row_count));
+    pthread_mutex_unlock(&p->turn);
 }
 
 bool assay_duckdb_add_feed(duckdb_connection connection, size_t number, assay_feed *feed,
@@ -155,6 +168,17 @@ const char *assay_feed_cast(assay_arena *arena, size_t column, assay_type type, 
         return cast;
     return assay_format(arena, "coalesce(CAST(TRY_CAST(c%zu AS DECIMAL(%d,%d)) AS %s), %s)", column,
                         NARROW_DIGITS, type.scale, native, cast);
+}
+
+const char *assay_feed_restore(assay_arena *arena, size_t column, assay_type type)
+{
+    if (type.kind == ASSAY_BYTES)
+        return assay_format(arena, "unhex(c%zu)", column);
+    if (type.kind == ASSAY_ARRAY)
+        type = assay_type_of(ASSAY_JSON);
+    else if (assay_type_is_unbounded(type))
+        type = assay_type_of(ASSAY_STRING);
+    return assay_feed_cast(arena, column, type, assay_sql_type(arena, ASSAY_DUCKDB, type));
 }
 
 static void sha512(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)

@@ -28,6 +28,8 @@ typedef struct assay_engine {
     assay_stream rows; /* Of the latest query. Closing it closes the engine. */
     bool (*query)(struct assay_engine *engine, const char *sql, size_t column_count,
                   assay_error *error);
+    bool (*execute)(struct assay_engine *engine, const char *sql, assay_error *error);
+    uint64_t rows_written; /* By the latest statement, if it was a CREATE TABLE AS. */
     atomic_int percent; /* How far the query has come, or 0 if unknown. Any thread may read it. */
 } assay_engine;
 
@@ -36,6 +38,12 @@ static inline bool assay_engine_query(assay_engine *engine, const char *sql, siz
                                       assay_error *error)
 {
     return engine->query(engine, sql, column_count, error);
+}
+
+/* Runs a statement to its end, after abandoning the query. All but Trino take several at once. */
+static inline bool assay_engine_execute(assay_engine *engine, const char *sql, assay_error *error)
+{
+    return engine->execute(engine, sql, error);
 }
 
 static inline bool assay_engine_next(assay_engine *engine, assay_error *error)

@@ -20,10 +20,10 @@ enum {
 
 /* LOCAL leaves nothing behind on a pooler's connection. Compiling a long query to machine code
  * takes longer than it saves, and a scan that joins another starts in the middle of the table. */
-static const char begin_sql[] =
-    "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL TimeZone = 'UTC';"
-    "SET LOCAL extra_float_digits = 3; SET LOCAL jit = off; SET LOCAL synchronize_seqscans = off;"
-    "SAVEPOINT fresh";
+#define BEGIN(access)                                                                              \
+    "BEGIN ISOLATION LEVEL REPEATABLE READ " access "; SET LOCAL TimeZone = 'UTC';"                \
+    "SET LOCAL extra_float_digits = 3; SET LOCAL jit = off; SET LOCAL synchronize_seqscans = off;" \
+    "SET LOCAL client_min_messages = error; SAVEPOINT fresh"
 
 typedef struct {
     assay_engine engine;
@@ -75,9 +75,12 @@ static bool take_results(postgres *p, assay_error *error)
         PGresult *result = PQgetResult(p->pg);
         if (!result)
             break;
-        p->is_copying = PQresultStatus(result) == PGRES_COPY_OUT;
-        if (ok && !p->is_copying && PQresultStatus(result) != PGRES_COMMAND_OK)
+        ExecStatusType status = PQresultStatus(result);
+        p->is_copying = status == PGRES_COPY_OUT;
+        if (ok && !p->is_copying && status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK)
             ok = fail_with(p, result, error);
+        if (*PQcmdTuples(result))
+            p->engine.rows_written = strtoull(PQcmdTuples(result), NULL, 10);
         PQclear(result);
     }
     return ok;
@@ -136,21 +139,40 @@ static bool next(assay_stream *rows, assay_error *error)
     return false;
 }
 
+/* A query that failed has spoilt the transaction, back to the savepoint. */
+static bool run_afresh(postgres *p, const char *before, const char *sql, const char *after,
+                       assay_error *error)
+{
+    while (next(&p->engine.rows, error))
+        continue;
+    char *whole;
+    if (asprintf(&whole, "ROLLBACK TO fresh; %s\n%s\n%s", before, sql, after) < 0)
+        return assay_fail_memory(error);
+    bool ok = !error->code && assay_engine_may_go_on(p->stop, error) && run(p, whole, error);
+    free(whole);
+    return ok;
+}
+
 static bool query(assay_engine *engine, const char *sql, size_t column_count, assay_error *error)
 {
     postgres *p = ASSAY_CONTAINER_OF(engine, postgres, engine);
-    while (next(&engine->rows, error))
-        continue;
-    char *copy; /* A query that failed has spoilt the transaction, back to the savepoint. */
-    if (asprintf(&copy, "ROLLBACK TO fresh; COPY (\n%s\n) TO STDOUT (FORMAT binary)", sql) < 0)
-        return assay_fail_memory(error);
-    bool ok = !error->code && run(p, copy, error);
-    free(copy);
+    bool ok = run_afresh(p, "COPY (", sql, ") TO STDOUT (FORMAT binary)", error);
     free(engine->rows.row);
     p->column_count = column_count;
     engine->rows.row = calloc(column_count + 1, sizeof *engine->rows.row);
     p->has_header = true;
     return ok && (engine->rows.row || assay_fail_memory(error));
+}
+
+static bool execute(assay_engine *engine, const char *sql, assay_error *error)
+{
+    return run_afresh(ASSAY_CONTAINER_OF(engine, postgres, engine), "", sql,
+                      "; RELEASE fresh; SAVEPOINT fresh", error);
+}
+
+bool assay_postgres_commit(assay_engine *engine, assay_error *error)
+{
+    return run(ASSAY_CONTAINER_OF(engine, postgres, engine), "COMMIT", error);
 }
 
 static void *send_cancel(void *cancel)
@@ -186,8 +208,17 @@ static void close_postgres(assay_stream *rows)
     free(p);
 }
 
-assay_engine *assay_postgres_open(const assay_connection *connection, const atomic_bool *stop,
-                                  assay_error *error)
+/* The lock comes before the transaction, which must see what the last writer left. The server
+ * should notice a writer that was killed, so as to free the lock, but not every one can. */
+static bool begin_writing(postgres *p, assay_error *error)
+{
+    run(p, "SET client_connection_check_interval = '1s'", &(assay_error){0});
+    return run(p, "SELECT pg_catalog.pg_advisory_lock(x'4173736179'::bigint)", error) &&
+           run(p, BEGIN("READ WRITE"), error);
+}
+
+assay_engine *assay_postgres_open(const assay_connection *connection, bool is_writer,
+                                  const atomic_bool *stop, assay_error *error)
 {
     postgres *p = malloc(sizeof *p);
     if (!p) {
@@ -195,10 +226,10 @@ assay_engine *assay_postgres_open(const assay_connection *connection, const atom
         return NULL;
     }
     *p = (postgres){
-        .engine = {.rows = {.next = next, .close = close_postgres}, .query = query},
+        .engine = {{.next = next, .close = close_postgres}, query, execute},
         .pg = assay_postgres_dial(connection, assay_now_ms() + ASSAY_READ_TIMEOUT_MS, stop, error),
         .stop = stop};
-    if (p->pg && run(p, begin_sql, error))
+    if (p->pg && (is_writer ? begin_writing(p, error) : run(p, BEGIN("READ ONLY"), error)))
         return &p->engine;
     assay_engine_close(&p->engine);
     return NULL;

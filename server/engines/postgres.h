@@ -5,8 +5,12 @@
 #include "server/config/config.h"
 #include "server/engines/engine.h"
 
-/* Its queries share one read-only transaction, and so see the same rows. NULL on failure. */
-assay_engine *assay_postgres_open(const assay_connection *connection, const atomic_bool *stop,
-                                  assay_error *error);
+/* Its queries share one transaction, and so see the same rows. That is read-only but for a writer,
+ * which first waits for any other writer of the database. NULL on failure. */
+assay_engine *assay_postgres_open(const assay_connection *connection, bool is_writer,
+                                  const atomic_bool *stop, assay_error *error);
+
+/* Keeps what a writer has done. The engine can then only be closed. */
+bool assay_postgres_commit(assay_engine *engine, assay_error *error);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct {
     assay_arena *arena;
     const char *next_url; /* NULL if it is the last. */
     const assay_node *rows;
-    size_t row_count, column_count;
+    size_t row_count, column_count; /* A statement has no columns, and its rows are ignored. */
     assay_str *row;
 } page;
 
@@ -106,7 +106,11 @@ static bool read_page(turn *t, const assay_node *root)
                           "Trino points to another host, port or scheme for its rows; behind a "
                           "proxy, it needs http-server.process-forwarded=true");
 
-    const assay_node *data = assay_node_get(root, "data");
+    assay_str written = text_at(root, "updateCount");
+    if (written.len)
+        t->trino->engine.rows_written = strtoull(assay_copy(p->arena, written).ptr, NULL, 10);
+
+    const assay_node *data = p->column_count ? assay_node_get(root, "data") : NULL;
     if (data && data->kind != ASSAY_NODE_LIST)
         return fail_as_garbled(t->error);
     p->rows = data ? data->list.items : NULL;
@@ -190,6 +194,13 @@ static bool next(assay_stream *rows, assay_error *error)
     return true;
 }
 
+static bool execute(assay_engine *engine, const char *sql, assay_error *error)
+{
+    if (query(engine, sql, 0, error))
+        next(&engine->rows, error);
+    return !error->code;
+}
+
 static void close_trino(assay_stream *rows)
 {
     trino *t = ASSAY_CONTAINER_OF(rows, trino, engine.rows);
@@ -211,7 +222,7 @@ assay_engine *assay_trino_open(assay_arena *arena, const assay_trino_address *ad
         NULL,
     };
     trino *t = ASSAY_NEW(arena, trino);
-    *t = (trino){{.rows = {.next = next, .close = close_trino}, .query = query},
+    *t = (trino){{{.next = next, .close = close_trino}, .query = query, .execute = execute},
                  address,
                  assay_format(arena, "%s://%s:%s/v1/statement", address->scheme, address->host,
                               address->port),

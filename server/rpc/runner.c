@@ -6,53 +6,67 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static assay_diag *diag_of(const assay_runner *r)
-{
-    return &r->document->definition->diag;
-}
-
-static bool fail_on_connection(assay_runner *r)
+bool assay_runner_blame_connection(assay_runner *r)
 {
     assay_error *error = &r->job->error, cause = *error;
     return assay_fail(error, cause.code, "connection %s: %s",
-                      assay_quote(r->job->arena, assay_str_of(r->document->connection->id)),
+                      assay_quote(r->job->arena, assay_str_of(r->reading.connection->id)),
                       cause.message);
+}
+
+static bool has_rows(assay_runner *r)
+{
+    if (r->reading.connection->kind != ASSAY_SOURCE_SNAPSHOT)
+        return true;
+    assay_fail(&r->job->error, ASSAY_E_FAILED_PRECONDITION, "a snapshot has columns, but no rows");
+    return assay_runner_blame_connection(r);
 }
 
 bool assay_runner_init(assay_runner *r, assay_job *job)
 {
     assay_document *d = ((assay_checked *)job->state)->documents;
-    *r = (assay_runner){job, d, .reading = {.arena = job->arena, .connection = d->connection}};
-    if (diag_of(r)->issues.count)
+    *r = (assay_runner){job, &d->definition->diag, d,
+                        .reading = {.arena = job->arena, .connection = d->connection}};
+    if (r->diag->issues.count)
         return false;
     if (d->definition->plan.outputs.count != 1)
         return assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT,
                           "the definition has steps for %zu resources, so one must be named",
                           d->definition->plan.outputs.count);
-    if (d->connection->kind == ASSAY_SOURCE_SNAPSHOT) {
-        assay_fail(&job->error, ASSAY_E_FAILED_PRECONDITION, "a snapshot has columns, but no rows");
-        return fail_on_connection(r);
-    }
+    if (!has_rows(r))
+        return false;
     r->output = d->definition->plan.outputs.items;
     r->target = assay_document_target(job, d, r->output,
                                       assay_dialect_named(assay_str_of(r->output->schema->engine)));
     r->target->is_run = true;
-    assay_reading_add(&r->reading, d->needs[0]->found, &r->target->source);
+    assay_reading_add(&r->reading, d->needs[0]->found, &r->target->source, false);
     if (d->rates.schema)
         assay_reading_add(&r->reading, d->rate_needs[d->rate_needs[0]->instead != NULL]->found,
-                          &r->target->rates);
-    return assay_sql_lower(diag_of(r), r->target, r->output);
+                          &r->target->rates, false);
+    return assay_sql_lower(r->diag, r->target, r->output);
+}
+
+bool assay_runner_init_project(assay_runner *r, assay_job *job,
+                               const assay_checked_project *checked)
+{
+    *r = (assay_runner){job, &checked->project->diag,
+                        .reading = {.arena = job->arena, .connection = checked->connection}};
+    if (r->diag->issues.count)
+        return false;
+    return checked->connection ? has_rows(r)
+                               : assay_fail(&job->error, ASSAY_E_FAILED_PRECONDITION,
+                                            "there is no source to read; name one with --source");
 }
 
 bool assay_runner_open(assay_runner *r)
 {
-    return assay_reading_open(&r->reading, &r->job->error) || fail_on_connection(r);
+    return assay_reading_open(&r->reading, &r->job->error) || assay_runner_blame_connection(r);
 }
 
 const char *assay_runner_write(assay_runner *r, const assay_output *output, bool as_text)
 {
     r->target->as_text = as_text;
-    r->sql = assay_sql_lower(diag_of(r), r->target, output);
+    r->sql = assay_sql_lower(r->diag, r->target, output);
     return r->sql ? assay_sql_text(r->sql) : NULL;
 }
 
@@ -79,11 +93,13 @@ static assay_issue *report_loss(assay_runner *r, const assay_sql_probe *probe, u
                                 assay_str example)
 {
     assay_arena *arena = r->job->arena;
-    assay_issue *issue = ASSAY_REPORT(diag_of(r), ASSAY_LOST_VALUE, probe->expr,
+    assay_issue *issue = ASSAY_REPORT(r->diag, ASSAY_LOST_VALUE, probe->expr,
                                       "%" PRIu64 " value%s would become null in %s: %s %s", count,
                                       count == 1 ? "" : "s", subject_of(arena, probe),
                                       assay_quote(arena, example), probe->loss);
-    if (r->document->definition->version == 1)
+    if (!r->document)
+        issue->fix = "Mend the data, or give the entity a quarantine, to set such rows aside.";
+    else if (r->document->definition->version == 1)
         issue->fix = "Mend the data, or move to version: 2, where a step can accept nulls with "
                      "allow_null: true.";
     else if (probe->column.len)
@@ -104,7 +120,7 @@ static assay_issue *try_probe(assay_runner *r, const assay_sql_probe *probe)
     if (error->code != ASSAY_E_FAILED_PRECONDITION)
         return NULL;
     error->code = ASSAY_E_NONE;
-    return ASSAY_REPORT(diag_of(r), ASSAY_RUN_FAILED, probe->expr, "cannot compute %s: %s",
+    return ASSAY_REPORT(r->diag, ASSAY_RUN_FAILED, probe->expr, "cannot compute %s: %s",
                         subject_of(r->job->arena, probe), error->message);
 }
 
@@ -112,7 +128,7 @@ bool assay_runner_explain(assay_runner *r)
 {
     assay_error *error = &r->job->error, cause = *error;
     if (cause.code != ASSAY_E_FAILED_PRECONDITION)
-        return cause.code && fail_on_connection(r);
+        return cause.code && assay_runner_blame_connection(r);
 
     error->code = ASSAY_E_NONE;
     assay_issue *issue = NULL;
@@ -123,7 +139,7 @@ bool assay_runner_explain(assay_runner *r)
         issue->detail = assay_format(r->job->arena, "The run stopped at %s.", issue->path);
     } else if (error->code != ASSAY_E_CANCELED) {
         error->code = ASSAY_E_NONE;
-        assay_report_at(diag_of(r), ASSAY_RUN_FAILED, r->output->path, r->output->span,
+        assay_report_at(r->diag, ASSAY_RUN_FAILED, r->output->path, r->output->span,
                         "%s could not give the rows: %s", assay_dialect_titles[r->target->dialect],
                         cause.message);
     }
@@ -135,14 +151,14 @@ bool assay_runner_count_source(assay_runner *r, uint64_t rows_out, uint64_t *out
     const assay_plan_node *node = r->output->node;
     while (node && node->kind != ASSAY_PLAN_FILTER)
         node = node->input;
-    const uint64_t *known = node ? r->reading.tables[0].row_count : &rows_out;
+    const uint64_t *known = node ? r->reading.tables.items[0].row_count : &rows_out;
     if (known) {
         *out = *known;
         return true;
     }
     const char *sql = assay_format(r->job->arena, "SELECT count(*), '' FROM %s",
                                    assay_sql_table_name(r->job->arena, &r->target->source));
-    return ask(r, sql, out, &(assay_str){0}) || fail_on_connection(r);
+    return ask(r, sql, out, &(assay_str){0}) || assay_runner_blame_connection(r);
 }
 
 void assay_runner_close(assay_runner *r)

@@ -4,14 +4,22 @@
 #include "server/engines/postgres.h"
 #include "server/engines/trino.h"
 #include "server/sources/files/tables.h"
+#include "server/sources/import.h"
 
-#include <assert.h>
 #include <unistd.h>
 
-void assay_reading_add(assay_reading *reading, const assay_description *found, assay_table *sql)
+void assay_reading_add(assay_reading *reading, const assay_description *found, assay_table *sql,
+                       bool is_verbatim)
 {
-    assert(reading->table_count < ASSAY_MAX_TABLES);
-    reading->tables[reading->table_count++] = (assay_reading_table){found, sql, .fd = -1};
+    ASSAY_PUSH(reading->arena, reading->tables,
+               (assay_reading_table){found, sql, is_verbatim, .fd = -1});
+}
+
+assay_dialect assay_reading_dialect(const assay_reading *reading)
+{
+    if (reading->database || reading->connection->kind == ASSAY_SOURCE_FILES)
+        return ASSAY_DUCKDB;
+    return reading->connection->kind == ASSAY_SOURCE_TRINO ? ASSAY_TRINO : ASSAY_POSTGRES;
 }
 
 static assay_engine *open_trino(const assay_reading *reading, assay_error *error)
@@ -27,9 +35,10 @@ bool assay_reading_open(assay_reading *reading, assay_error *error)
     switch (reading->connection->kind) {
     case ASSAY_SOURCE_FILES:
         reading->engine = assay_tables_open(reading, error);
-        break;
+        return reading->engine;
     case ASSAY_SOURCE_POSTGRES:
-        reading->engine = assay_postgres_open(reading->connection, reading->stop, error);
+        reading->engine =
+            assay_postgres_open(reading->connection, reading->writes_source, reading->stop, error);
         break;
     case ASSAY_SOURCE_TRINO:
         reading->engine = open_trino(reading, error);
@@ -39,14 +48,16 @@ bool assay_reading_open(assay_reading *reading, assay_error *error)
         assay_fail(error, ASSAY_E_FAILED_PRECONDITION, "it has no rows");
         break;
     }
-    return reading->engine;
+    return reading->engine && (!reading->database || assay_import(reading, error));
 }
 
 void assay_reading_close(assay_reading *reading)
 {
     assay_engine_close(reading->engine);
-    reading->engine = NULL;
-    for (; reading->table_count; reading->table_count--)
-        if (reading->tables[reading->table_count - 1].fd >= 0)
-            close(reading->tables[reading->table_count - 1].fd);
+    assay_engine_close(reading->origin);
+    reading->engine = reading->origin = NULL;
+    ASSAY_EACH (table, reading->tables)
+        if (table->fd >= 0)
+            close(table->fd);
+    reading->tables.count = 0;
 }

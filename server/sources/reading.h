@@ -7,13 +7,10 @@
 #include "server/engines/engine.h"
 #include "server/sources/description.h"
 
-enum {
-    ASSAY_MAX_TABLES = 2 /* A resource, and the rates. */
-};
-
 typedef struct {
     const assay_description *found;
     assay_table *sql; /* Opening sets what to select from, if that is not its name. */
+    bool is_verbatim; /* The cells of CSV or JSON lines are strings, as they are written. */
 
     const uint64_t *row_count; /* Opening sets it, if the count is known without a query. */
     int fd;
@@ -27,12 +24,21 @@ typedef struct {
     const char *output; /* A file that an engine in this process may write. May be NULL. */
     bool is_parallel;   /* Such an engine may use every core. */
 
-    assay_reading_table tables[ASSAY_MAX_TABLES];
-    size_t table_count;
+    /* Tables are made in the source, or else by DuckDB: in `database`, or in memory without one. */
+    bool makes_tables, writes_source;
+    const char *database;
+    const char *spill_folder; /* As in assay_duckdb_options. */
+
+    ASSAY_VEC(assay_reading_table) tables;
     assay_engine *engine; /* Once it is open. */
+    assay_engine *origin; /* A server whose tables are copied to that engine. */
 } assay_reading;
 
-void assay_reading_add(assay_reading *reading, const assay_description *found, assay_table *sql);
+void assay_reading_add(assay_reading *reading, const assay_description *found, assay_table *sql,
+                       bool is_verbatim);
+
+/* Of the engine that it will open. */
+assay_dialect assay_reading_dialect(const assay_reading *reading);
 
 /* Blocks. Call under a try of the arena, and close the reading outside it, however this ends. */
 bool assay_reading_open(assay_reading *reading, assay_error *error);

@@ -162,7 +162,7 @@ static assay_str value_of(const table *t, size_t index)
         return text;
     if (t->header.is_prose && index)
         assay_str_take(&text, ' ');
-    return assay_cell_trim(text).len ? text : (assay_str){0};
+    return (t->scan->is_verbatim ? text : assay_cell_trim(text)).len ? text : (assay_str){0};
 }
 
 static bool next_row(void *reader)

@@ -86,7 +86,7 @@ static void blame(assay_arena *arena, assay_error *error, const char *label, con
 static void describe(assay_scan *scan, const char *from, bool has_constraints)
 {
     const char *sql = assay_format(scan->arena, "DESCRIBE %s", from);
-    assay_engine *db = scan->db;
+    assay_engine *db = scan->lent ? scan->lent : scan->db;
     if (!assay_engine_query(db, sql, 4, &scan->error))
         return;
     while (assay_engine_next(db, &scan->error)) {
@@ -135,7 +135,7 @@ static void hide_view_text(assay_error *error)
 static void read_relation(assay_scan *scan, bool is_table)
 {
     const assay_resource *resource = scan->resource;
-    if (open_db(scan, resource->path, NULL)) {
+    if (scan->lent || open_db(scan, resource->path, NULL)) {
         describe(scan, resource->table, is_table);
         if (!is_table)
             hide_view_text(&scan->error);

@@ -13,7 +13,8 @@
 #include <stdlib.h>
 
 enum {
-    MAX_ATTEMPTS = 3 /* At a file that changes under a failing scan. */
+    MAX_ATTEMPTS = 3,   /* At a file that changes under a failing scan. */
+    MAX_LONE_SCANS = 4, /* Of a database's tables, before the rest are scanned together. */
 };
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     assay_map entries;
     assay_stamp stamp;
     assay_stamp log_stamp; /* Of a database's write-ahead log, if it has one. */
+    size_t lone_scans;
 } snapshot;
 
 typedef struct {
@@ -176,12 +178,30 @@ static void keep(entry *e, assay_description *scan, assay_stamp stamp)
     e->stamp = stamp;
 }
 
+/* Opening a database takes as long as scanning a hundred of its tables. */
+static void scan_all_tables(assay_files *files, const char *path)
+{
+    assay_duckdb_options options = {.database = path, .stop = &files->stop};
+    assay_engine *db = assay_duckdb_open(&options, &(assay_error){0});
+    for (size_t i = 0; db && i < files->seen.listing->resources.count; i++) {
+        entry *e = assay_map_get(&files->seen.entries, files->seen.listing->resources.items[i]);
+        if (e->kept)
+            continue;
+        assay_description *scan = assay_scan_resource(e->resource, db, &files->stop);
+        keep(e, scan, (assay_stamp){0});
+        assay_description_release(scan);
+    }
+    assay_engine_close(db);
+}
+
 /* A table's scan lasts as long as the listing, whose stamps are those of the database. */
 static assay_description *describe_table(assay_files *files, entry *e)
 {
+    if (!e->kept && files->seen.lone_scans++ == MAX_LONE_SCANS)
+        scan_all_tables(files, e->resource->path);
     if (e->kept)
         return assay_description_retain(e->kept);
-    assay_description *scan = assay_scan_resource(e->resource, &files->stop);
+    assay_description *scan = assay_scan_resource(e->resource, NULL, &files->stop);
     keep(e, scan, (assay_stamp){0});
     return scan;
 }
@@ -198,7 +218,7 @@ static assay_description *describe_file(assay_files *files, entry *e)
         return assay_description_retain(e->kept);
 
     pthread_mutex_unlock(&files->lock);
-    assay_description *scan = assay_scan_resource(file, &files->stop);
+    assay_description *scan = assay_scan_resource(file, NULL, &files->stop);
     assay_stamp_take(file->path, &after);
     pthread_mutex_lock(&files->lock);
 

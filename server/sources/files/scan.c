@@ -95,9 +95,10 @@ static void copy_outcome(assay_description *description, void *context)
         assay_description_qualify(description, ASSAY_STR("main"), scan->resource->name);
 }
 
-assay_description *assay_scan_resource(const assay_resource *resource, const atomic_bool *stop)
+assay_description *assay_scan_resource(const assay_resource *resource, assay_engine *lent,
+                                       const atomic_bool *stop)
 {
-    assay_scan scan = {.resource = resource, .stop = stop};
+    assay_scan scan = {.resource = resource, .stop = stop, .lent = lent};
     assay_scan_begin(&scan);
     assay_description *description = assay_description_new(copy_outcome, &scan);
     assay_scan_end(&scan);

@@ -36,6 +36,7 @@ struct assay_scan {
     int fd;                       /* Of a regular file. A database is opened by DuckDB alone. */
     assay_stamp stamp;            /* Of that file, when it was opened. */
     assay_engine *db;             /* If the reader opened one. */
+    assay_engine *lent;           /* The resource's database, if the caller has it open. */
     struct yajl_handle_t *parser; /* Likewise. */
     ASSAY_VEC(assay_column) columns;
     uint64_t row_count; /* Of CSV or JSON lines. */
@@ -44,6 +45,7 @@ struct assay_scan {
     /* For reading the cells of CSV or JSON lines, whose columns an earlier scan found. `next_row`
      * fills `row`, under a try, and is false after the last row and on failure. */
     const assay_schema *schema;
+    bool is_verbatim; /* A cell of spaces is then no null. */
     assay_str *row;
     bool (*next_row)(void *reader);
     void *reader;
@@ -58,8 +60,10 @@ typedef struct assay_provenance {
 
 assay_reader assay_read_csv, assay_read_tsv, assay_read_jsonl, assay_read_parquet, assay_read_table;
 
-/* Blocks, or fails as canceled once `stop` is set. The caller owns one reference. */
-assay_description *assay_scan_resource(const assay_resource *resource, const atomic_bool *stop);
+/* Blocks, or fails as canceled once `stop` is set. `lent` may be NULL. The caller owns one
+ * reference. */
+assay_description *assay_scan_resource(const assay_resource *resource, assay_engine *lent,
+                                       const atomic_bool *stop);
 
 /* Opens the file of a scan that has a resource and a flag, and runs its reader. End it even if this
  * fails. */

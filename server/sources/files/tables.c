@@ -7,13 +7,17 @@
 #include "server/sources/files/typing.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-_Static_assert((int)ASSAY_MAX_TABLES <= ASSAY_MAX_FEEDS, "any table may be a feed");
+enum {
+    MAX_HELD_FILES = 32 /* Of Parquet. A project may read more than a process may hold open. */
+};
 
 typedef struct {
     assay_feed feed;
-    const assay_description *found;
+    const assay_reading_table *table;
     const atomic_bool *stop;
 } text_file;
 
@@ -40,7 +44,7 @@ static void read_row(void *context)
     if (!c->plain)
         c->plain = ASSAY_NEW_ARRAY(c->scan.arena, char, c->scan.schema->count *ASSAY_PLAIN_BYTES);
     c->has_row = c->scan.next_row(c->scan.reader);
-    for (size_t i = 0; c->has_row && i < c->scan.schema->count; i++) {
+    for (size_t i = 0; c->has_row && !c->scan.is_verbatim && i < c->scan.schema->count; i++) {
         assay_kind kind = c->scan.schema->items[i].type.kind;
         if (kind != ASSAY_STRING) {
             assay_str value = assay_cell_trim(c->row[i]);
@@ -73,14 +77,16 @@ static void close_cells(assay_stream *stream)
 static assay_stream *open_cells(assay_feed *feed, assay_error *error)
 {
     const text_file *f = ASSAY_CONTAINER_OF(feed, text_file, feed);
-    const assay_provenance *file = f->found->file;
+    const assay_description *found = f->table->found;
+    const assay_provenance *file = found->file;
     cells *c = calloc(1, sizeof *c + feed->column_count * sizeof *c->row);
     if (!c) {
         assay_fail_memory(error);
         return NULL;
     }
     c->stream = (assay_stream){next_cells, close_cells, c->row};
-    c->scan = (assay_scan){&file->resource, f->stop, .schema = &f->found->schema, .row = c->row};
+    c->scan = (assay_scan){&file->resource, f->stop, .schema = &found->schema,
+                           .is_verbatim = f->table->is_verbatim, .row = c->row};
     c->stamp = &file->stamp;
     if (assay_scan_begin(&c->scan) && is_unchanged(c))
         return &c->stream;
@@ -89,67 +95,104 @@ static assay_stream *open_cells(assay_feed *feed, assay_error *error)
     return NULL;
 }
 
-static assay_feed *feed_of(const assay_reading *reading, const assay_description *found)
+static assay_feed *feed_of(const assay_reading *reading, const assay_reading_table *table)
 {
+    const assay_description *found = table->found;
     text_file *f = ASSAY_NEW(reading->arena, text_file);
     *f = (text_file){
-        {open_cells, found->schema.count, found->file->row_count}, found, reading->stop};
+        {open_cells, found->schema.count, found->file->row_count}, table, reading->stop};
     return &f->feed;
 }
 
-static const char *select_typed(assay_arena *arena, const assay_schema *schema, size_t feed)
+static const char *select_cells(assay_arena *arena, const assay_reading_table *table, size_t feed)
 {
+    const assay_schema *schema = &table->found->schema;
     assay_buf sql = {.arena = arena};
     for (size_t i = 0; i < schema->count; i++) {
         const assay_column *column = &schema->items[i];
         assay_buf_printf(&sql, "%s%s AS %s", i ? ", " : "(SELECT ",
-                         assay_feed_cast(arena, i, column->type, column->native_type),
+                         table->is_verbatim
+                             ? assay_format(arena, "c%zu", i)
+                             : assay_feed_cast(arena, i, column->type, column->native_type),
                          assay_sql_name(arena, column->name));
     }
     assay_buf_printf(&sql, " FROM feed_%zu())", feed);
     return assay_buf_str(&sql).ptr;
 }
 
-/* By its descriptor, for the reasons that assay_read_parquet gives. NULL on failure. */
-static const char *open_parquet(assay_reading_table *table, assay_arena *arena, assay_error *error)
+/* Its path as SQL, or NULL on failure. A descriptor is best, for the reasons that
+ * assay_read_parquet gives, and is the only way to a name that DuckDB would take for a glob. */
+static const char *open_parquet(assay_reading_table *table, bool may_hold, assay_arena *arena,
+                                assay_error *error)
 {
     const assay_provenance *file = table->found->file;
     assay_stamp now = {0};
     table->fd = open(file->resource.path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    if (table->fd >= 0 && fstat(table->fd, &now.stat) == 0 && assay_stamp_equal(&file->stamp, &now))
+    if (table->fd < 0 || fstat(table->fd, &now.stat) != 0 ||
+        !assay_stamp_equal(&file->stamp, &now)) {
+        assay_fail(error, ASSAY_E_UNAVAILABLE, "%s changed while it was read",
+                   file->resource.label);
+        return NULL;
+    }
+    char path[PATH_MAX];
+    if (may_hold || !realpath(file->resource.path, path) || strpbrk(path, "*?[\\"))
         return assay_format(arena, "'/proc/self/fd/%d'", table->fd);
-    assay_fail(error, ASSAY_E_UNAVAILABLE, "%s changed while it was read", file->resource.label);
-    return NULL;
+    close(table->fd);
+    table->fd = -1;
+    return assay_duckdb_quote(arena, path, '\'');
+}
+
+assay_duckdb_options assay_tables_options(const assay_reading *reading)
+{
+    assay_arena *arena = reading->arena;
+    assay_duckdb_options options = {
+        .database = reading->writes_source ? reading->connection->location : NULL,
+        .setup = "",
+        .stop = reading->stop,
+        .is_for_rows = true,
+        .is_parallel = reading->is_parallel,
+        .makes_tables = reading->makes_tables,
+        .is_writable = reading->writes_source,
+        .spill_folder = reading->spill_folder,
+    };
+    if (reading->database) /* Under its own name, it might be taken for the source or a layer. */
+        options.setup = assay_format(
+            arena, "ATTACH %s AS \"assay output\" (READ_WRITE);",
+            assay_duckdb_quote(arena, assay_format(arena, "duckdb:%s", reading->database), '\''));
+    return options;
 }
 
 assay_engine *assay_tables_open(assay_reading *reading, assay_error *error)
 {
     assay_arena *arena = reading->arena;
-    assay_duckdb_options options = {
-        .stop = reading->stop, .is_for_rows = true, .is_parallel = reading->is_parallel};
+    assay_duckdb_options options = assay_tables_options(reading);
+    assay_feed **feeds = ASSAY_NEW_ARRAY(arena, assay_feed *, reading->tables.count);
     assay_buf paths = {.arena = arena};
-    for (size_t i = 0; i < reading->table_count; i++) {
-        assay_reading_table *table = &reading->tables[i];
+    size_t parquet_count = 0;
+    ASSAY_EACH (table, reading->tables) {
         const assay_resource *file = &table->found->file->resource;
         if (file->table) {
             options.database = file->path;
             table->sql->sql = file->table;
         } else if (file->read == assay_read_parquet) {
-            const char *path = open_parquet(table, arena, error);
+            const char *path = open_parquet(table, parquet_count++ < MAX_HELD_FILES, arena, error);
             if (!path)
                 return NULL;
             assay_buf_printf(&paths, "%s, ", path);
-            table->sql->sql = assay_format(arena, "read_parquet(%s)", path);
+            table->sql->sql =
+                assay_format(arena, "read_parquet(%s, hive_partitioning = false)", path);
         } else {
-            table->sql->sql = select_typed(arena, &table->found->schema, options.feed_count);
-            options.is_parallel &= i > 0; /* One thread reads a feed, and the rest would spin. */
+            table->sql->sql = select_cells(arena, table, options.feed_count);
+            /* To keep the order of rows one thread reads a feed, and the rest would spin. */
+            options.is_parallel &= reading->makes_tables || table != reading->tables.items;
             table->row_count = &table->found->file->row_count;
-            options.feeds[options.feed_count++] = feed_of(reading, table->found);
+            feeds[options.feed_count++] = feed_of(reading, table);
         }
     }
     if (reading->output)
         assay_buf_add_text(&paths, assay_duckdb_quote(arena, reading->output, '\''));
-    if (paths.count)
-        options.setup = assay_format(arena, "SET allowed_paths = [%s]", assay_buf_str(&paths).ptr);
+    options.feeds = feeds;
+    options.setup = assay_format(arena, "%s SET allowed_paths = [%s]", options.setup,
+                                 assay_buf_str(&paths).ptr);
     return assay_duckdb_open(&options, error);
 }

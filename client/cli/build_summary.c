@@ -1,0 +1,167 @@
+/* What a build counted, for people and for programs. */
+#include "client/cli/build.h"
+
+#include "client/cli/json.h"
+#include "client/cli/terminal.h"
+
+#include <inttypes.h>
+
+static const char *const fates[ASSAY_TALLY_LOSSES] = {
+    [ASSAY_TALLY_KEPT] = "kept",
+    [ASSAY_TALLY_FLAGGED] = "flagged",
+    [ASSAY_TALLY_QUARANTINED] = "quarantined",
+    [ASSAY_TALLY_DEDUPED] = "deduped",
+};
+
+enum {
+    COUNT_WIDTH = sizeof "  quarantined" - 1
+};
+
+static bool is(const assay_outcome *o, assay_artifact_kind kind)
+{
+    return o->is_done && o->artifact->kind == kind;
+}
+
+static bool is_mart(const assay_outcome *o)
+{
+    return is(o, ASSAY_ARTIFACT_TABLE) && strcmp(o->artifact->layer, "gold") == 0;
+}
+
+static const char *name_of(assay_cli *cli, const assay_outcome *o)
+{
+    return assay_relation_name(cli->arena, o->artifact->layer, o->artifact->name).ptr;
+}
+
+static const char *column_of(assay_cli *cli, const assay_outcome *o, size_t index)
+{
+    return assay_copy(cli->arena, o->artifact->output.columns.items[index]->name).ptr;
+}
+
+static void print_rows(assay_cli *cli, const assay_builder *b)
+{
+    size_t width = 0;
+    ASSAY_EACH (o, b->outcomes)
+        if (is(o, ASSAY_ARTIFACT_TALLY) || is_mart(o))
+            width = ASSAY_MAX(width, strlen(name_of(cli, o)));
+    assay_terminal_style(ASSAY_BOLD);
+    assay_terminal_pad("table", width);
+    for (size_t i = 0; i < ASSAY_TALLY_LOSSES; i++)
+        printf("%*s", COUNT_WIDTH, fates[i]);
+    assay_terminal_style(ASSAY_PLAIN);
+    putchar('\n');
+    ASSAY_EACH (o, b->outcomes) {
+        if (!is(o, ASSAY_ARTIFACT_TALLY) && !is_mart(o))
+            continue;
+        assay_terminal_pad(name_of(cli, o), width);
+        for (size_t i = 0; i < (o->counts ? ASSAY_TALLY_LOSSES : 1); i++)
+            printf("%*" PRIu64, COUNT_WIDTH, o->counts ? o->counts[i] : o->stored.row_count);
+        putchar('\n');
+    }
+}
+
+static void print_line(const char *text)
+{
+    assay_terminal_print(stdout, assay_str_of(text));
+    putchar('\n');
+}
+
+static void print_losses(assay_cli *cli, const assay_outcome *tally)
+{
+    for (size_t i = ASSAY_TALLY_LOSSES; i < tally->artifact->output.columns.count; i++)
+        if (tally->counts[i])
+            print_line(assay_format(cli->arena, "%s: %" PRIu64 " value%s of %s became null",
+                                    name_of(cli, tally), tally->counts[i],
+                                    tally->counts[i] == 1 ? "" : "s",
+                                    assay_cli_quote(cli, column_of(cli, tally, i))));
+}
+
+void assay_build_print_text(assay_cli *cli, const assay_builder *b, const char *place)
+{
+    size_t tables = 0, audits = 0;
+    print_rows(cli, b);
+    ASSAY_EACH (o, b->outcomes) {
+        tables += is(o, ASSAY_ARTIFACT_TABLE);
+        audits += is(o, ASSAY_ARTIFACT_AUDIT);
+        if (is(o, ASSAY_ARTIFACT_TALLY))
+            print_losses(cli, o);
+    }
+    ASSAY_EACH (note, b->checked->project->notes)
+        print_line(assay_format(cli->arena, "note: %s", *note));
+    printf("built %zu table%s in %s; %zu of %zu audit%s passed\n", tables, tables == 1 ? "" : "s",
+           place, audits - b->warnings.issues.count, audits, audits == 1 ? "" : "s");
+}
+
+static void put_entity(assay_cli *cli, yajl_gen json, const assay_outcome *o)
+{
+    assay_put_string(json, "name", assay_copy(cli->arena, o->artifact->name).ptr);
+    for (size_t i = 0; i < ASSAY_TALLY_LOSSES; i++)
+        assay_put_integer(json, fates[i], (long long)o->counts[i]);
+    assay_put_key(json, "nulled");
+    yajl_gen_map_open(json);
+    for (size_t i = ASSAY_TALLY_LOSSES; i < o->artifact->output.columns.count; i++)
+        if (o->counts[i])
+            assay_put_integer(json, column_of(cli, o, i), (long long)o->counts[i]);
+    yajl_gen_map_close(json);
+}
+
+static void put_table(assay_cli *cli, yajl_gen json, const assay_outcome *o)
+{
+    assay_put_string(json, "name", name_of(cli, o));
+    assay_put_integer(json, "rows", (long long)o->stored.row_count);
+}
+
+static void put_audit(assay_cli *cli, yajl_gen json, const assay_outcome *o)
+{
+    assay_put_string(json, "name", assay_copy(cli->arena, o->artifact->name).ptr);
+    assay_put_bool(json, "blocking", o->artifact->is_blocking);
+    assay_put_integer(json, "rows", (long long)o->offender_count);
+    if (!o->example)
+        return;
+    assay_put_key(json, "example");
+    yajl_gen_map_open(json);
+    for (size_t i = 0; i < o->artifact->output.columns.count; i++) {
+        assay_put_key(json, column_of(cli, o, i));
+        if (o->example[i].ptr)
+            yajl_gen_string(json, (const unsigned char *)o->example[i].ptr, o->example[i].len);
+        else
+            yajl_gen_null(json);
+    }
+    yajl_gen_map_close(json);
+}
+
+static const struct {
+    const char *key;
+    assay_artifact_kind kind;
+    void (*put)(assay_cli *cli, yajl_gen json, const assay_outcome *outcome);
+} lists[] = {
+    {"entities", ASSAY_ARTIFACT_TALLY, put_entity},
+    {"tables", ASSAY_ARTIFACT_TABLE, put_table},
+    {"audits", ASSAY_ARTIFACT_AUDIT, put_audit},
+};
+
+void assay_build_print_json(assay_cli *cli, const assay_builder *b, const assay_findings *issues,
+                            const assay_findings *warnings)
+{
+    yajl_gen json = assay_put_begin(cli, stdout);
+    assay_put_bool(json, "valid", issues->faulty.count == 0);
+    assay_findings_put(json, "issues", issues);
+    assay_findings_put(json, "warnings", warnings);
+    for (size_t i = 0; i < ASSAY_COUNT_OF(lists); i++) {
+        assay_put_key(json, lists[i].key);
+        yajl_gen_array_open(json);
+        ASSAY_EACH (o, b->outcomes) {
+            if (!is(o, lists[i].kind))
+                continue;
+            yajl_gen_map_open(json);
+            lists[i].put(cli, json, o);
+            yajl_gen_map_close(json);
+        }
+        yajl_gen_array_close(json);
+    }
+    assay_put_key(json, "notes");
+    yajl_gen_array_open(json);
+    ASSAY_EACH (note, b->checked->project->notes)
+        assay_put_key(json, *note);
+    yajl_gen_array_close(json);
+    assay_put_end(json);
+}

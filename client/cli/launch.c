@@ -1,0 +1,241 @@
+/* From files to a checked job, and from that job's faults to the terminal. */
+#include "client/cli/launch.h"
+
+#include "client/cli/paths.h"
+#include "client/cli/progress.h"
+#include "client/lib/transport.h"
+#include "server/sources/files/listing.h"
+#include "server/wire/message.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool assay_launch_begin(assay_launch *l, const char *command)
+{
+    char **flags = l->cli->flags;
+    if (flags[ASSAY_FLAG_OUTPUT] && strcmp(flags[ASSAY_FLAG_OUTPUT], "-") != 0)
+        l->output = flags[ASSAY_FLAG_OUTPUT];
+    if (flags[ASSAY_FLAG_SERVER] && flags[ASSAY_FLAG_SERVER] != getenv("ASSAY_SERVER"))
+        return assay_cli_fail(l->cli, "%s takes no --server: it reads the source itself", command);
+    flags[ASSAY_FLAG_SERVER] = NULL;
+    return true;
+}
+
+assay_call *assay_launch_call(assay_launch *l, assay_stage *handler,
+                              const Assay__V1__CheckRequest *request)
+{
+    /* The columns of a large file may take longer than any call is given. */
+    assay_method *method = ASSAY_NEW(l->cli->arena, assay_method);
+    *method = (assay_method){.request_type = &assay__v1__check_request__descriptor,
+                             .handler = handler,
+                             .is_large = true,
+                             .is_unhurried = true};
+    assay_progress progress = {0};
+    assay_str body = assay_message_encode(l->cli->arena, &request->base);
+    assay_progress_show(&progress);
+    assay_call *call = assay_local_call(l->workspace.client, method, body);
+    assay_progress_hide(&progress);
+    if (!call)
+        assay_arena_fail(l->cli->arena);
+    return call;
+}
+
+static void end_call(assay_job *job)
+{
+    (void)job;
+}
+
+static void check_only(assay_job *job)
+{
+    assay_check_begin(job, job->request, end_call);
+}
+
+static bool check(assay_launch *l)
+{
+    l->call = assay_launch_call(l, check_only, l->request);
+    l->job = assay_call_job(l->call);
+    assay_cli_warn(l->cli, l->job->warnings.items, l->job->warnings.count);
+    return !l->job->error.code;
+}
+
+bool assay_launch_check_definition(assay_launch *l, assay_input_file *file)
+{
+    assay_cli *cli = l->cli;
+    assay_str text;
+    const char *config_path = assay_workspace_find(cli, file->folder);
+    if (!assay_input_read(cli, file, cli->arena, &text) ||
+        !assay_workspace_open(cli, config_path, &l->workspace))
+        return false;
+    ASSAY_PUSH(cli->arena, l->files, file);
+    l->request = assay_message_new(cli->arena, &assay__v1__check_request__descriptor);
+    l->request->n_documents = 1;
+    l->request->documents = ASSAY_NEW(cli->arena, Assay__V1__Document *);
+    l->request->documents[0] = assay_workspace_document(&l->workspace, cli->arena, file, text);
+    l->request->source_connection_id = l->workspace.source;
+    l->request->resource = assay_message_string(cli->flags[ASSAY_FLAG_RESOURCE]);
+    return check(l) && (!assay_launch_project(l) ||
+                        assay_fail(&l->job->error, ASSAY_E_FAILED_PRECONDITION,
+                                   "%s is part of a model project, which runs from its folder",
+                                   assay_cli_quote(cli, file->label)));
+}
+
+bool assay_launch_check_project(assay_launch *l, const assay_folder *folder)
+{
+    l->files = folder->files;
+    if (!assay_workspace_open_project(l->cli, folder->path, &l->workspace))
+        return false;
+    l->request = assay_folder_request(l->cli, folder, &l->workspace);
+    if (!l->request)
+        return false;
+    /* A check would do without a sole connection that has none of the inputs. */
+    const assay_config *config = l->workspace.config;
+    if (!*l->request->source_connection_id && config->connections.count == 1)
+        l->request->source_connection_id = (char *)config->connections.items->id;
+    return check(l);
+}
+
+assay_checked_project *assay_launch_project(const assay_launch *l)
+{
+    return ((assay_checked *)l->job->state)->projects.items;
+}
+
+typedef struct {
+    bool (*step)(void *context);
+    void *context;
+    bool is_done;
+} attempt;
+
+static void take_step(void *context)
+{
+    attempt *a = context;
+    a->is_done = a->step(a->context);
+}
+
+bool assay_launch_go_on(assay_launch *l, bool (*step)(void *context), void *context)
+{
+    attempt a = {step, context, false};
+    if (!l->job->error.code && assay_arena_try(l->job->arena, take_step, &a) != ASSAY_OK)
+        assay_fail_memory(&l->job->error);
+    return a.is_done;
+}
+
+static bool spares(const assay_launch *l, const char *path, const char *role)
+{
+    return !path || !assay_path_is_same(l->output, path) ||
+           assay_cli_fail(l->cli, "cannot write %s: it is %s, which the run reads",
+                          assay_cli_quote(l->cli, l->output), role);
+}
+
+/* Lists the files without reading them, so a damaged table stops no run that can do without it. */
+static bool is_table_of_rates(const assay_launch *l, const assay_connection *connection)
+{
+    const char *path = connection->location;
+    assay_listing listing = {.arena = l->cli->arena};
+    struct stat file;
+    if (connection->kind != ASSAY_SOURCE_FILES || stat(path, &file) != 0)
+        return false;
+    if (S_ISDIR(file.st_mode))
+        assay_list_folder(&listing, path);
+    else
+        assay_list_file(&listing, path, path);
+    assay_str name = l->job->catalog->rates->relation;
+    assay_str layered = assay_layered_name(listing.arena, name);
+    ASSAY_EACH (resource, listing.resources)
+        if ((assay_str_equal(resource->name, name) || assay_str_equal(resource->name, layered)) &&
+            assay_path_is_same(l->output, resource->path))
+            return true;
+    return false;
+}
+
+/* Other definitions need them, even if this one converts nothing. */
+static bool spares_rates(const assay_launch *l)
+{
+    const assay_catalog *catalog = l->job->catalog;
+    if (!catalog || !catalog->rates)
+        return true;
+    ASSAY_EACH (connection, l->job->config->connections)
+        if (is_table_of_rates(l, connection))
+            return assay_cli_fail(l->cli, "cannot write %s: it is the catalog's table of rates",
+                                  assay_cli_quote(l->cli, l->output));
+    return true;
+}
+
+/* The check found them all, though a query may read only some. */
+static bool spares_sources(const assay_launch *l, const assay_runner *runner)
+{
+    ASSAY_EACH (need, l->job->needs) {
+        const assay_provenance *file = (*need)->found ? (*need)->found->file : NULL;
+        bool is_rates = runner->document && *need != runner->document->needs[0];
+        if (file && !spares(l, file->resource.path, is_rates ? "the table of rates" : "the source"))
+            return false;
+    }
+    const assay_connection *connection = runner->reading.connection;
+    return spares(l, connection->location, "the source") &&
+           spares(l, connection->password.file, "the password");
+}
+
+bool assay_launch_spares_inputs(const assay_launch *l, const assay_runner *runner)
+{
+    if (!l->output)
+        return true;
+    ASSAY_EACH (file, l->files)
+        if (!spares(l, (*file)->path ? (*file)->path : "/dev/stdin", "the definition"))
+            return false;
+    return spares_sources(l, runner) && spares(l, l->workspace.config->path, "the configuration") &&
+           spares(l, l->workspace.config->catalog, "the catalog") && spares_rates(l);
+}
+
+typedef struct {
+    assay_job *job;
+    Assay__V1__DocumentReport **reports;
+} reporting;
+
+static bool report(void *context)
+{
+    reporting *r = context;
+    assay_checked_report(r->job, &r->reports);
+    return true;
+}
+
+bool assay_launch_findings(assay_launch *l, assay_findings *out)
+{
+    reporting r = {.job = l->job};
+    if (!assay_launch_go_on(l, report, &r)) {
+        assay_client_error error = {.code = (assay_client_code)l->job->error.code};
+        snprintf(error.message, sizeof error.message, "%s", l->job->error.message);
+        return assay_workspace_fail(l->cli, &l->workspace, &error);
+    }
+    *out = (assay_findings){0};
+    for (size_t i = 0; i < l->files.count; i++)
+        assay_findings_add(l->cli, out, l->files.items[i]->label, l->request->documents[i],
+                           r.reports[i]);
+    return true;
+}
+
+void assay_launch_print(const assay_launch *l, const assay_findings *findings)
+{
+    fflush(stdout);
+    int results = dup(STDOUT_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    assay_findings_print_text(l->cli, findings);
+    fflush(stdout);
+    dup2(results, STDOUT_FILENO);
+    close(results);
+}
+
+assay_exit assay_launch_fail(assay_launch *l)
+{
+    assay_findings findings;
+    if (!l->job || !assay_launch_findings(l, &findings) || !findings.faulty.count)
+        return ASSAY_EXIT_FAILED;
+    assay_launch_print(l, &findings);
+    return ASSAY_EXIT_ISSUES;
+}
+
+void assay_launch_end(assay_launch *l)
+{
+    assay_call_free(l->call);
+    if (l->workspace.client)
+        assay_workspace_close(&l->workspace);
+}

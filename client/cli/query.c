@@ -1,0 +1,205 @@
+/* assay query: answers a metric query from a built mart, or else straight from the source. */
+#include "client/cli/launch.h"
+#include "client/cli/query_flags.h"
+#include "client/cli/transfer.h"
+#include "core/base/utf8.h"
+#include "server/rpc/builder.h"
+#include "server/wire/message.h"
+
+typedef struct {
+    assay_launch launch;
+    assay_metric_query query;
+    assay_dialect dialect; /* Of --dialect, or ASSAY_DIALECT_COUNT. */
+    assay_checked_project *checked;
+
+    /* The same files, checked without a source: one that has the mart need not have the inputs. */
+    assay_project *unsourced;
+    const assay_output *answer;
+    assay_artifact *mart;
+    assay_call *lookup;
+    const assay_description *built; /* NULL unless the source has the mart. */
+
+    assay_builder builder;
+    assay_transfer rows;
+} command;
+
+static bool plan_unsourced(void *context)
+{
+    command *c = context;
+    const assay_job *job = c->launch.job;
+    c->checked = assay_launch_project(&c->launch);
+    const assay_project *sourced = c->checked->project;
+    c->unsourced =
+        assay_project_parse(job->arena, sourced->files.items, sourced->files.count, job->catalog);
+    assay_project_check(c->unsourced);
+    if (!c->unsourced->diag.issues.count)
+        c->answer = assay_project_plan_query(c->unsourced, &c->query, &c->mart);
+    if (!c->answer)
+        c->checked->project = c->unsourced;
+    return c->answer;
+}
+
+static bool print_sql(void *context)
+{
+    command *c = context;
+    assay_project *project = c->checked->project = c->unsourced;
+    assay_sql *sql =
+        assay_sql_lower(&project->diag, assay_project_target(project, c->dialect), c->answer);
+    if (sql)
+        printf("%s;\n", assay_sql_text(sql));
+    return sql;
+}
+
+static void end_call(assay_job *job)
+{
+    (void)job;
+}
+
+static void describe(assay_job *job)
+{
+    const Assay__V1__CheckRequest *request = job->request;
+    assay_job_need(job, assay_job_connection(job, request->source_connection_id),
+                   assay_str_of(request->resource));
+    job->then = end_call;
+}
+
+/* One that the files give the mart, and that an older build did not. NULL if there is none. */
+static const assay_plan_column *missing_column(const assay_output *mart, const assay_schema *built)
+{
+    ASSAY_EACH (column, mart->columns) {
+        bool is_there = false;
+        ASSAY_EACH (old, *built)
+            is_there |= assay_str_equal_ignoring_case(old->name, (*column)->name);
+        if (!is_there)
+            return *column;
+    }
+    return NULL;
+}
+
+static bool look_for_mart(command *c)
+{
+    assay_cli *cli = c->launch.cli;
+    const assay_connection *source = c->checked->connection;
+    if (!source || source->kind == ASSAY_SOURCE_SNAPSHOT)
+        return true;
+    Assay__V1__CheckRequest request = ASSAY__V1__CHECK_REQUEST__INIT;
+    request.source_connection_id = assay_message_string(source->id);
+    request.resource =
+        assay_message_string(assay_relation_name(cli->arena, c->mart->layer, c->mart->name).ptr);
+    c->lookup = assay_launch_call(&c->launch, describe, &request);
+    const assay_job *job = assay_call_job(c->lookup);
+    if (job->error.code)
+        return assay_cli_fail(cli, "%s", job->error.message);
+    const assay_need *need = job->needs.items[0];
+    if (need->instead || need->found->schema.is_file)
+        return true;
+
+    const assay_plan_column *missing = missing_column(&c->mart->output, &need->found->schema);
+    if (missing) {
+        assay_cli_fail(cli,
+                       "warning: %s has no column %s, so it is not read; run the project again",
+                       request.resource, assay_quote(cli->arena, missing->name));
+    } else {
+        fprintf(stderr, "reading %s, as the last run left it\n", request.resource);
+        c->built = need->found;
+    }
+    return true;
+}
+
+static bool build_needs(assay_runner *runner)
+{
+    return assay_builder_run(ASSAY_CONTAINER_OF(runner, assay_builder, runner));
+}
+
+static bool prepare(void *context)
+{
+    command *c = context;
+    assay_job *job = c->launch.job;
+    assay_runner *r = c->rows.runner = &c->builder.runner;
+    c->rows.open = c->built ? assay_runner_open : build_needs;
+    if (!c->built)
+        return assay_builder_plan_query(&c->builder, job, c->checked, &c->query);
+
+    c->checked->project = c->unsourced;
+    if (!assay_runner_init_project(r, job, c->checked))
+        return false;
+    r->output = c->answer;
+    r->target = assay_project_target(c->unsourced, assay_reading_dialect(&r->reading));
+    assay_reading_add(&r->reading, c->built, &c->mart->table, false);
+    return true;
+}
+
+static bool answer(command *c)
+{
+    assay_launch *l = &c->launch;
+    if (!look_for_mart(c) || !assay_launch_go_on(l, prepare, c) ||
+        !assay_launch_spares_inputs(l, c->rows.runner) || !assay_transfer_rows(l->cli, &c->rows))
+        return false;
+    uint64_t count = c->rows.rows_out;
+    bool is_cut = count == ASSAY_MAX_METRIC_ROWS && c->query.limit != ASSAY_MAX_METRIC_ROWS;
+    fprintf(stderr, "%d row%s%s\n", (int)count, count == 1 ? "" : "s",
+            is_cut ? ", which is the most that a query gives; any more were cut" : "");
+    return true;
+}
+
+/* The faults of the request come alone, and are in none of the files. */
+static bool print_request_issues(const command *c)
+{
+    const assay_diag *diag = c->unsourced ? &c->unsourced->diag : &(assay_diag){0};
+    ASSAY_EACH (issue, diag->issues)
+        if (!assay_str_starts_with(assay_str_of((*issue)->path), ASSAY_STR("query")))
+            return false;
+    ASSAY_EACH (issue, diag->issues)
+        assay_cli_fail(c->launch.cli, "error[%s]: %s", assay_codes[(*issue)->code].name,
+                       assay_issue_sentence(c->launch.cli->arena, *issue));
+    return diag->issues.count;
+}
+
+static bool read_arguments(command *c, assay_folder *folder)
+{
+    assay_cli *cli = c->launch.cli;
+    const char *dialect = cli->flags[ASSAY_FLAG_DIALECT];
+    c->dialect = assay_dialect_named(assay_str_of(dialect));
+    c->rows.path = c->launch.output;
+    if (dialect && c->dialect == ASSAY_DIALECT_COUNT)
+        return assay_cli_fail(cli, "--dialect must be duckdb, postgres or trino");
+    if (dialect && (cli->flags[ASSAY_FLAG_SOURCE] || cli->flags[ASSAY_FLAG_OUTPUT]))
+        return assay_cli_fail(cli, "--dialect prints the SQL, so it takes no --source or --output");
+    if (cli->operands.count == 1 && !assay_folder_read(cli, cli->operands.items[0], folder))
+        return false;
+    if (!folder->files.count)
+        return assay_cli_fail(cli, "query needs the folder of one model project");
+    return assay_query_read_flags(cli, &c->query) &&
+           assay_form_of(cli, c->rows.path, &c->rows.form);
+}
+
+static assay_exit run(assay_cli *cli)
+{
+    command c = {.launch.cli = cli};
+    assay_launch *l = &c.launch;
+    assay_folder folder = {0};
+    bool ok = assay_launch_begin(l, "query") && read_arguments(&c, &folder) &&
+              assay_launch_check_project(l, &folder) && assay_launch_go_on(l, plan_unsourced, &c) &&
+              (cli->flags[ASSAY_FLAG_DIALECT] ? assay_launch_go_on(l, print_sql, &c) : answer(&c));
+    assay_exit status = ASSAY_EXIT_VALID;
+    if (!ok)
+        status = print_request_issues(&c) ? ASSAY_EXIT_ISSUES : assay_launch_fail(l);
+    assay_call_free(c.lookup);
+    assay_launch_end(l);
+    return status;
+}
+
+const assay_command assay_query_command = {
+    .name = "query",
+    .operands = "PROJECT",
+    .summary = "answer a query on a project's metrics",
+    .details =
+        "Reads the mart that a run built, if the source has it, and else works the answer out\n"
+        "from the source, which it does not change. The rows go to --output, a .csv, .jsonl or\n"
+        ".parquet file, or else to a table on standard output. With --dialect, prints the SQL\n"
+        "for a built mart instead.\n",
+    .flags = ASSAY_TAKES(METRICS) | ASSAY_TAKES(BY) | ASSAY_TAKES(WHERE) | ASSAY_TAKES(GRAIN) |
+             ASSAY_TAKES(ORDER) | ASSAY_TAKES(LIMIT) | ASSAY_TAKES(SOURCE) | ASSAY_TAKES(OUTPUT) |
+             ASSAY_TAKES(DIALECT),
+    .run = run,
+};

@@ -1,0 +1,171 @@
+/* Lists of names, a limit, and conditions of the form DIMENSION OPERATOR VALUE. */
+#include "client/cli/query_flags.h"
+
+#include "core/base/utf8.h"
+
+#include <stdlib.h>
+
+typedef enum {
+    ONE_VALUE,
+    MANY_VALUES,
+    NO_VALUE,
+} arity;
+
+/* A spelling comes before any that it starts with. A space in one stands for any number. */
+static const struct {
+    const char *spelling, *op;
+    arity arity;
+    const char *implied; /* The value, if there is none. */
+} operators[] = {
+    {.spelling = "=", "eq"},
+    {.spelling = "!=", "ne"},
+    {.spelling = "<>", "ne"},
+    {.spelling = "<=", "lte"},
+    {.spelling = "<", "lt"},
+    {.spelling = ">=", "gte"},
+    {.spelling = ">", "gt"},
+    {.spelling = "eq", "eq"},
+    {.spelling = "ne", "ne"},
+    {.spelling = "lte", "lte"},
+    {.spelling = "lt", "lt"},
+    {.spelling = "gte", "gte"},
+    {.spelling = "gt", "gt"},
+    {.spelling = "like", "like"},
+    {.spelling = "ilike", "ilike"},
+    {.spelling = "in", "in", MANY_VALUES},
+    {.spelling = "not in", "not_in", MANY_VALUES},
+    {.spelling = "not_in", "not_in", MANY_VALUES},
+    {"is_null", "is_null", ONE_VALUE, "true"},
+    {"is null", "is_null", NO_VALUE, "true"},
+    {"is not null", "is_null", NO_VALUE, "false"},
+};
+
+typedef ASSAY_VEC(assay_str) words;
+
+static bool is_in(const char *set, char c)
+{
+    return c && strchr(set, c);
+}
+
+static assay_str take_until(assay_str *text, const char *marks)
+{
+    assay_str taken = {text->ptr, 0};
+    while (taken.len < text->len && !is_in(marks, text->ptr[taken.len]))
+        taken.len++;
+    *text = assay_str_from(*text, taken.len);
+    return assay_str_trim(taken);
+}
+
+static bool take_operator(assay_str *text, const char *spelling)
+{
+    assay_str rest = *text;
+    for (const char *c = spelling; *c; c++) {
+        if (!rest.len || assay_ascii_lower(rest.ptr[0]) != *c)
+            return false;
+        rest = *c == ' ' ? assay_str_trim(rest) : assay_str_from(rest, 1);
+    }
+    /* So that "==" and "<=>" are mistakes, and not the start of a value. */
+    if (rest.len &&
+        (is_in("=!<>", *spelling) ? is_in("=<>", rest.ptr[0]) : !is_in(" ('", rest.ptr[0])))
+        return false;
+    *text = assay_str_trim(rest);
+    return true;
+}
+
+/* A value in quotes, where '' is a quote, or else the text up to one of `ends`. */
+static bool take_value(assay_arena *arena, assay_str *text, const char *ends, words *out)
+{
+    assay_buf value = {.arena = arena};
+    *text = assay_str_trim(*text);
+    bool is_quoted = assay_str_take(text, '\'');
+    if (!is_quoted)
+        assay_buf_add(&value, take_until(text, ends));
+    for (; is_quoted; *text = assay_str_from(*text, 1)) {
+        if (!text->len)
+            return false;
+        if (assay_str_take(text, '\'') && !assay_str_starts_with(*text, ASSAY_STR("'")))
+            break;
+        assay_buf_add_char(&value, text->ptr[0]);
+    }
+    *text = assay_str_trim(*text);
+    ASSAY_PUSH(arena, *out, assay_buf_str(&value));
+    return is_quoted || value.count;
+}
+
+static bool take_values(assay_arena *arena, assay_str text, arity takes, words *out)
+{
+    bool is_list = takes == MANY_VALUES;
+    if (is_list && assay_str_ends_with(text, ASSAY_STR(")")) && assay_str_take(&text, '('))
+        text.len--;
+    bool ok = takes != NO_VALUE;
+    do
+        ok = ok && take_value(arena, &text, is_list ? "," : "", out);
+    while (is_list && assay_str_take(&text, ','));
+    return ok && !text.len;
+}
+
+static bool read_condition(assay_cli *cli, const char *written, assay_metric_filter *out)
+{
+    assay_str text = assay_str_trim(assay_str_of(written));
+    out->dimension = take_until(&text, " =!<>");
+    text = assay_str_trim(text);
+    size_t i = 0;
+    while (i < ASSAY_COUNT_OF(operators) && !take_operator(&text, operators[i].spelling))
+        i++;
+    if (!out->dimension.len || i == ASSAY_COUNT_OF(operators))
+        return assay_cli_fail(cli,
+                              "--where %s must be a dimension, then one of = != < <= > >= in, not "
+                              "in, like, ilike, is null or is not null",
+                              assay_cli_quote(cli, written));
+    words values = {0};
+    if (!text.len && operators[i].implied)
+        ASSAY_PUSH(cli->arena, values, assay_str_of(operators[i].implied));
+    else if (!take_values(cli->arena, text, operators[i].arity, &values))
+        return assay_cli_fail(
+            cli, "--where %s must end with %s", assay_cli_quote(cli, written),
+            (const char *[]){"one value, which may be in single quotes",
+                             "values between commas, which may be in single quotes",
+                             "the word null"}[operators[i].arity]);
+    out->op = assay_str_of(operators[i].op);
+    out->values = (assay_words){values.items, values.count};
+    return true;
+}
+
+static assay_words split(assay_cli *cli, assay_flag flag)
+{
+    words list = {0};
+    assay_str text = assay_str_of(cli->flags[flag]);
+    for (bool has_more = text.len; has_more; has_more = assay_str_take(&text, ','))
+        ASSAY_PUSH(cli->arena, list, take_until(&text, ","));
+    return (assay_words){list.items, list.count};
+}
+
+static bool read_limit(assay_cli *cli, int64_t *out)
+{
+    const char *text = cli->flags[ASSAY_FLAG_LIMIT];
+    char *end;
+    *out = text ? strtoll(text, &end, 10) : 0;
+    return !text || (*out > 0 && !*end) ||
+           assay_cli_fail(cli, "--limit must be a whole number from 1");
+}
+
+static bool is_text(assay_cli *cli, const char *value)
+{
+    return assay_utf8_is_valid(assay_str_of(value)) ||
+           assay_cli_fail(cli, "%s is not UTF-8", assay_cli_quote(cli, value));
+}
+
+bool assay_query_read_flags(assay_cli *cli, assay_metric_query *out)
+{
+    size_t count = cli->conditions.count;
+    assay_metric_filter *filters = ASSAY_NEW_ARRAY(cli->arena, assay_metric_filter, count);
+    *out = (assay_metric_query){
+        split(cli, ASSAY_FLAG_METRICS), split(cli, ASSAY_FLAG_BY), .filters = {filters, count},
+        .grain = assay_str_of(cli->flags[ASSAY_FLAG_GRAIN]), .order = split(cli, ASSAY_FLAG_ORDER)};
+    for (size_t i = 0; i < count; i++)
+        if (!is_text(cli, cli->conditions.items[i]) ||
+            !read_condition(cli, cli->conditions.items[i], &filters[i]))
+            return false;
+    return (out->metrics.count || assay_cli_fail(cli, "query needs --metrics")) &&
+           read_limit(cli, &out->limit);
+}

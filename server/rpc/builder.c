@@ -1,0 +1,262 @@
+/* Takes a project's artifacts through a store, one by one. */
+#include "server/rpc/builder.h"
+
+#include "core/base/utf8.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const assay_store_kind *const stores[] = {
+    [ASSAY_DUCKDB] = &assay_duckdb_store,
+    [ASSAY_POSTGRES] = &assay_postgres_store,
+    [ASSAY_TRINO] = &assay_trino_store,
+};
+
+static bool is_table(const assay_artifact *artifact)
+{
+    return artifact->kind == ASSAY_ARTIFACT_TABLE || artifact->kind == ASSAY_ARTIFACT_SCRATCH;
+}
+
+static bool init(assay_builder *b, assay_job *job, const assay_checked_project *checked)
+{
+    *b = (assay_builder){.checked = checked,
+                         .store = {.arena = job->arena, .error = &job->error},
+                         .warnings.arena = job->arena};
+    return assay_runner_init_project(&b->runner, job, checked);
+}
+
+/* `kind` is NULL if nothing can be stored. */
+static void aim(assay_builder *b, const assay_store_kind *kind)
+{
+    assay_runner *r = &b->runner;
+    b->store.kind = kind;
+    r->reading.makes_tables = kind;
+    r->reading.is_parallel = true;
+    r->target = assay_project_target(b->checked->project, assay_reading_dialect(&r->reading));
+    r->target->stored = kind ? ASSAY_STORED_ALL : ASSAY_STORED_NONE;
+}
+
+static void add_inputs(assay_builder *b)
+{
+    const assay_project *project = b->checked->project;
+    for (size_t i = 0; i < project->inputs.count; i++) {
+        assay_model_input *input = project->inputs.items[i];
+        if (input->is_needed)
+            assay_reading_add(&b->runner.reading, b->checked->needs[i]->found, &input->table,
+                              input->wants_text);
+    }
+}
+
+static bool serves_query(const assay_builder *b, const assay_artifact *artifact)
+{
+    return is_table(artifact) ? b->store.kind != NULL
+                              : artifact->kind == ASSAY_ARTIFACT_AUDIT && artifact->is_blocking;
+}
+
+static void add_artifacts(assay_builder *b, bool is_query)
+{
+    assay_arena *arena = b->store.arena;
+    ASSAY_EACH (artifact, b->checked->project->artifacts)
+        if (!is_query || serves_query(b, *artifact))
+            ASSAY_PUSH(arena, b->outcomes, (assay_outcome){.artifact = *artifact});
+    ASSAY_EACH (o, b->outcomes) {
+        if (!is_table(o->artifact))
+            continue;
+        o->stored = (assay_stored){o->artifact->layer, assay_copy(arena, o->artifact->name).ptr,
+                                   o->artifact->kind == ASSAY_ARTIFACT_SCRATCH,
+                                   .number = b->store.tables.count};
+        ASSAY_PUSH(arena, b->store.tables, &o->stored);
+    }
+}
+
+bool assay_builder_plan(assay_builder *b, assay_job *job, const assay_checked_project *checked,
+                        const char *database)
+{
+    if (!init(b, job, checked) || !assay_project_plan(checked->project))
+        return false;
+    b->runner.reading.database = database;
+    b->runner.reading.writes_source = !database;
+    aim(b, stores[assay_reading_dialect(&b->runner.reading)]);
+    add_inputs(b);
+    add_artifacts(b, false);
+    return b->store.tables.count || assay_fail(&job->error, ASSAY_E_FAILED_PRECONDITION,
+                                               "the project has no mapping, so nothing is built");
+}
+
+bool assay_builder_plan_query(assay_builder *b, assay_job *job,
+                              const assay_checked_project *checked, const assay_metric_query *query)
+{
+    assay_artifact *mart;
+    if (!init(b, job, checked))
+        return false;
+    b->runner.output = assay_project_plan_query(checked->project, query, &mart);
+    if (!b->runner.output)
+        return false;
+    aim(b, checked->connection->kind == ASSAY_SOURCE_FILES ? &assay_memory_store : NULL);
+    add_inputs(b);
+    add_artifacts(b, true);
+    return true;
+}
+
+static bool blame_store(assay_builder *b)
+{
+    return !b->runner.reading.database && assay_runner_blame_connection(&b->runner);
+}
+
+/* The probes read the tables that were made so far. */
+static bool explain(assay_builder *b)
+{
+    assay_error *error = b->store.error, cause = *error;
+    if (cause.code == ASSAY_E_FAILED_PRECONDITION && b->store.kind && b->store.kind->mend) {
+        error->code = ASSAY_E_NONE;
+        if (!b->store.kind->mend(&b->store))
+            return blame_store(b);
+        *error = cause;
+    }
+    return assay_runner_explain(&b->runner);
+}
+
+/* NULL if the engine cannot give it. */
+static const char *lower(assay_builder *b, const assay_output *output, bool as_text)
+{
+    b->runner.output = output;
+    return assay_runner_write(&b->runner, output, as_text);
+}
+
+static bool make_table(assay_builder *b, assay_outcome *o)
+{
+    assay_artifact *table = o->artifact;
+    table->previous.sql = o->stored.previous;
+    const char *sql =
+        lower(b, table->merged && o->stored.previous ? table->merged : &table->output, false);
+    if (!sql)
+        return false;
+    if (!b->store.kind->put(&b->store, &o->stored, sql))
+        return explain(b);
+    table->table.sql = o->stored.sql;
+    return true;
+}
+
+/* Runs a query that has at most one row. `*row` is a copy of that, or NULL. */
+static bool fetch(assay_builder *b, const char *sql, size_t column_count, assay_str **row)
+{
+    assay_arena *arena = b->store.arena;
+    assay_engine *engine = b->runner.reading.engine;
+    *row = NULL;
+    bool is_started = assay_engine_query(engine, sql, column_count, b->store.error);
+    while (is_started && assay_engine_next(engine, b->store.error)) {
+        *row = ASSAY_NEW_ARRAY(arena, assay_str, column_count);
+        for (size_t i = 0; i < column_count; i++)
+            if (engine->rows.row[i].ptr)
+                (*row)[i] = assay_copy(arena, engine->rows.row[i]);
+    }
+    return !b->store.error->code || explain(b);
+}
+
+static uint64_t number_of(assay_str text)
+{
+    return text.ptr ? strtoull(text.ptr, NULL, 10) : 0;
+}
+
+static bool take_tally(assay_builder *b, assay_outcome *o)
+{
+    size_t count = o->artifact->output.columns.count;
+    const char *sql = lower(b, &o->artifact->output, true);
+    assay_str *row;
+    if (!sql || !fetch(b, sql, count, &row))
+        return false;
+    o->counts = ASSAY_NEW_ARRAY(b->store.arena, uint64_t, count);
+    for (size_t i = 0; row && i < count; i++)
+        o->counts[i] = number_of(row[i]);
+    return true;
+}
+
+/* The first row in byte order, which is the same on every engine, and then the count of all. */
+static const char *select_example(const assay_builder *b, const char *rows, size_t column_count)
+{
+    const char *collation = b->runner.target->dialect == ASSAY_TRINO ? "" : " COLLATE \"C\"";
+    assay_buf names = {.arena = b->store.arena}, order = names;
+    for (size_t i = 0; i < column_count; i++) {
+        assay_buf_printf(&names, "%sc%zu", i ? ", " : "", i);
+        assay_buf_printf(&order, "%sc%zu%s NULLS LAST", i ? ", " : "", i, collation);
+    }
+    return assay_format(b->store.arena,
+                        "SELECT *, CAST(count(*) OVER () AS VARCHAR) FROM (\n%s\n) AS offenders "
+                        "(%s) ORDER BY %s LIMIT 1",
+                        rows, assay_buf_str(&names).ptr, assay_buf_str(&order).ptr);
+}
+
+static void report_audit(assay_builder *b, const assay_outcome *o)
+{
+    const assay_artifact *audit = o->artifact;
+    const assay_output *output = &audit->output;
+    assay_buf detail = {.arena = b->store.arena};
+    assay_buf_add_text(&detail, o->offender_count == 1 ? "The row has " : "One of them has ");
+    for (size_t i = 0; i < output->columns.count; i++) {
+        assay_buf_add_separator(&detail, i, output->columns.count, "and");
+        assay_buf_printf(&detail, "%.*s = %s", ASSAY_STR_ARG(output->columns.items[i]->name),
+                         o->example[i].ptr ? assay_quote(detail.arena, o->example[i]) : "NULL");
+    }
+    assay_buf_add_char(&detail, '.');
+    assay_report_at(audit->is_blocking ? b->runner.diag : &b->warnings, ASSAY_AUDIT_FAILED,
+                    output->path, output->span, "audit %s fails: rows %s (%" PRIu64 " found)",
+                    assay_quote(detail.arena, audit->name), audit->offence, o->offender_count)
+        ->detail = assay_buf_str(&detail).ptr;
+}
+
+static bool run_audit(assay_builder *b, assay_outcome *o)
+{
+    size_t count = o->artifact->output.columns.count;
+    const char *sql = lower(b, &o->artifact->output, true);
+    assay_str *row;
+    if (!sql || !fetch(b, select_example(b, sql, count), count + 1, &row))
+        return false;
+    if (row) {
+        o->example = row;
+        o->offender_count = number_of(row[count]);
+        report_audit(b, o);
+    }
+    return true;
+}
+
+static bool make(assay_builder *b, assay_outcome *o)
+{
+    if (is_table(o->artifact))
+        return make_table(b, o);
+    return o->artifact->kind == ASSAY_ARTIFACT_AUDIT ? run_audit(b, o) : take_tally(b, o);
+}
+
+bool assay_builder_run(assay_builder *b)
+{
+    assay_runner *r = &b->runner;
+    const assay_output *answer = r->output;
+    if (!assay_runner_open(r))
+        return false;
+    b->store.engine = r->reading.engine;
+    if (b->store.kind && b->store.kind->begin && !b->store.kind->begin(&b->store))
+        return blame_store(b);
+
+    ASSAY_EACH (o, b->outcomes) {
+        if (r->diag->issues.count && o->artifact->owner != o[-1].artifact->owner)
+            break;
+        atomic_store(&b->percent, (int)(100 * (size_t)(o - b->outcomes.items) / b->outcomes.count));
+        o->is_done = make(b, o);
+        if (!o->is_done)
+            return false;
+    }
+    r->output = answer;
+    return !r->diag->issues.count;
+}
+
+bool assay_builder_commit(assay_builder *b)
+{
+    return b->store.kind->commit(&b->store) || blame_store(b);
+}
+
+void assay_builder_abandon(assay_builder *b)
+{
+    assay_store store = b->store;
+    store.error = &(assay_error){0}; /* What this leaves, the next build clears away. */
+    if (store.engine && store.kind->abandon)
+        store.kind->abandon(&store);
+}

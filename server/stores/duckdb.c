@@ -1,0 +1,132 @@
+/* DuckDB as a store: one transaction writes each table straight into its place. */
+#include "server/stores/inventory.h"
+
+#include "server/engines/duckdb.h"
+
+typedef struct {
+    const char *database;         /* As SQL. */
+    const char *prefix;           /* That, and a dot. */
+    ASSAY_VEC(const char *) done; /* The statements that made the tables so far. */
+    ASSAY_VEC(const char *) indexes;
+} state;
+
+#define THE_DATABASE                                                                    \
+    "(SELECT database_name FROM system.main.duckdb_databases() WHERE path IS NOT NULL " \
+    "AND NOT readonly)"
+
+/* Its names ignore letter case. */
+static const char inventory_sql[] =
+    "SELECT lower(schema_name), lower(name), comment FROM ("
+    "SELECT database_name, schema_name, table_name AS name, comment "
+    "FROM system.main.duckdb_tables() UNION ALL "
+    "SELECT database_name, schema_name, view_name, NULL FROM system.main.duckdb_views()) "
+    "WHERE database_name = " THE_DATABASE;
+
+static const char indexes_sql[] = "SELECT lower(schema_name || '.' || table_name), sql "
+                                  "FROM system.main.duckdb_indexes() "
+                                  "WHERE database_name = " THE_DATABASE;
+
+static bool is_replaced(const assay_store *store, assay_str name)
+{
+    ASSAY_EACH (table, store->tables)
+        if ((*table)->previous && assay_str_is(name, assay_format(store->arena, "%s.%s",
+                                                                  (*table)->layer, (*table)->name)))
+            return true;
+    return false;
+}
+
+/* A table takes its users' indexes with it, so the commit makes them again. */
+static bool note_indexes(assay_store *store)
+{
+    state *s = store->state;
+    assay_engine *engine = store->engine;
+    if (assay_engine_query(engine, indexes_sql, 2, store->error))
+        while (assay_engine_next(engine, store->error))
+            if (is_replaced(store, engine->rows.row[0]))
+                ASSAY_PUSH(store->arena, s->indexes,
+                           assay_copy(store->arena, engine->rows.row[1]).ptr);
+    return !store->error->code;
+}
+
+static bool open_transaction(assay_store *store)
+{
+    const state *s = store->state;
+    return assay_store_run(store, "BEGIN") &&
+           assay_inventory_add_layers(store, &(assay_inventory){0}, s->prefix);
+}
+
+/* The lock on the file keeps every other program out. */
+static bool begin(assay_store *store)
+{
+    state *s = store->state = ASSAY_NEW(store->arena, state);
+    const char *name = assay_store_ask(store, "SELECT " THE_DATABASE);
+    if (!name)
+        return false;
+    s->database = assay_duckdb_quote(store->arena, name, '"');
+    s->prefix = assay_format(store->arena, "%s.", s->database);
+    assay_inventory inventory;
+    return assay_inventory_take(store, inventory_sql, &inventory) &&
+           assay_inventory_claim(store, &inventory, s->prefix) && note_indexes(store) &&
+           open_transaction(store);
+}
+
+static const char *making_in_memory(assay_store *store, assay_stored *table, const char *select)
+{
+    table->sql = assay_format(store->arena, "temp.main.\"assay %zu\"", table->number);
+    return assay_format(store->arena, "CREATE TEMP TABLE %s AS\n%s", table->sql, select);
+}
+
+static const char *making_in_place(assay_store *store, assay_stored *table, const char *select)
+{
+    const state *s = store->state;
+    table->sql = assay_store_name(store, s->prefix, table->layer, table->name);
+    return assay_format(store->arena, "CREATE OR REPLACE TABLE %s AS\n%s", table->sql, select);
+}
+
+static bool put(assay_store *store, assay_stored *table, const char *select)
+{
+    state *s = store->state;
+    const char *sql =
+        (table->is_scratch ? making_in_memory : making_in_place)(store, table, select);
+    if (!assay_store_make(store, table, sql))
+        return false;
+    ASSAY_PUSH(store->arena, s->done, sql);
+    return true;
+}
+
+/* A failure ends the transaction, and there are no savepoints. Doing it all again costs only the
+ * run that fails, where staging each table would cost every run a copy. */
+static bool mend(assay_store *store)
+{
+    const state *s = store->state;
+    bool ok = assay_store_run(store, "ROLLBACK") && open_transaction(store);
+    ASSAY_EACH (sql, s->done)
+        ok = ok && assay_engine_execute(store->engine, *sql, store->error);
+    return ok;
+}
+
+static bool commit(assay_store *store)
+{
+    const state *s = store->state;
+    bool ok = assay_store_run(store, "USE %s.main", s->database);
+    ASSAY_EACH (table, store->tables)
+        ok = ok && ((*table)->is_scratch ||
+                    assay_store_run(store, "COMMENT ON TABLE %s IS " ASSAY_MARK, (*table)->sql));
+    ASSAY_EACH (sql, s->indexes) {
+        assay_error cause = {0};
+        ok = ok && (assay_engine_execute(store->engine, *sql, &cause) ||
+                    assay_fail(store->error, cause.code,
+                               "an index does not suit its new table, so drop it: %s %s", *sql,
+                               cause.message));
+    }
+    return ok && assay_store_run(store, "COMMIT");
+}
+
+const assay_store_kind assay_duckdb_store = {begin, put, .commit = commit, .mend = mend};
+
+static bool put_in_memory(assay_store *store, assay_stored *table, const char *select)
+{
+    return assay_store_make(store, table, making_in_memory(store, table, select));
+}
+
+const assay_store_kind assay_memory_store = {.put = put_in_memory};

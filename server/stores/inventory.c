@@ -1,0 +1,109 @@
+/* A table is Assay's by its comment, which every engine keeps and shows to the table's users. */
+#include "server/stores/inventory.h"
+
+#include "core/sql/sql.h"
+
+static assay_str key_of(const assay_store *store, const char *layer, const char *name)
+{
+    return assay_str_of(assay_format(store->arena, "%s.%s", layer, name));
+}
+
+static void add_relation(assay_store *store, assay_inventory *inventory, const assay_str *row)
+{
+    assay_arena *arena = store->arena;
+    assay_str layer = assay_copy(arena, row[0]);
+    assay_map_put(arena, &inventory->layers, layer, inventory);
+    if (!row[1].ptr)
+        return;
+    const assay_str mark = {&ASSAY_MARK[1], sizeof ASSAY_MARK - sizeof "''"};
+    assay_relation *relation = ASSAY_NEW(arena, assay_relation);
+    *relation = (assay_relation){layer.ptr, assay_copy(arena, row[1]).ptr,
+                                 assay_str_starts_with(row[2], mark)};
+    ASSAY_PUSH(arena, inventory->relations, relation);
+    assay_map_put(arena, &inventory->by_name, key_of(store, relation->layer, relation->name),
+                  relation);
+}
+
+bool assay_inventory_take(assay_store *store, const char *sql, assay_inventory *out)
+{
+    *out = (assay_inventory){0};
+    if (assay_engine_query(store->engine, sql, 3, store->error))
+        while (assay_engine_next(store->engine, store->error))
+            add_relation(store, out, store->engine->rows.row);
+    return !store->error->code;
+}
+
+const assay_relation *assay_inventory_find(const assay_store *store,
+                                           const assay_inventory *inventory, const char *layer,
+                                           const char *name)
+{
+    return assay_map_get(&inventory->by_name, key_of(store, layer, name));
+}
+
+bool assay_inventory_claim(assay_store *store, const assay_inventory *inventory, const char *prefix)
+{
+    ASSAY_EACH (item, store->tables) {
+        assay_stored *table = *item;
+        const assay_relation *there =
+            table->is_scratch ? NULL
+                              : assay_inventory_find(store, inventory, table->layer, table->name);
+        if (there && !there->is_ours)
+            return assay_fail(store->error, ASSAY_E_FAILED_PRECONDITION,
+                              "%s.%s is there already, and Assay did not make it; rename or drop "
+                              "it, or build elsewhere",
+                              table->layer, table->name);
+        table->previous = there ? assay_store_name(store, prefix, table->layer, table->name) : NULL;
+    }
+    return true;
+}
+
+/* IF NOT EXISTS would not do alone, as it takes a right that a layer's user may lack. */
+bool assay_inventory_add_layers(assay_store *store, assay_inventory *inventory, const char *prefix)
+{
+    ASSAY_EACH (table, store->tables) {
+        const char *layer = (*table)->layer;
+        if (!assay_map_put(store->arena, &inventory->layers, assay_str_of(layer), inventory) &&
+            !assay_store_run(store, "CREATE SCHEMA IF NOT EXISTS %s%s", prefix, layer))
+            return false;
+    }
+    return true;
+}
+
+const char *assay_store_name(const assay_store *store, const char *prefix, const char *layer,
+                             const char *name)
+{
+    return assay_format(store->arena, "%s%s.%s", prefix, layer,
+                        assay_sql_name(store->arena, assay_str_of(name)));
+}
+
+bool assay_store_run(assay_store *store, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *sql = assay_vformat(store->arena, format, args);
+    va_end(args);
+    return assay_engine_execute(store->engine, sql, store->error);
+}
+
+bool assay_store_make(assay_store *store, assay_stored *table, const char *sql)
+{
+    bool ok = assay_engine_execute(store->engine, sql, store->error);
+    table->row_count = store->engine->rows_written;
+    return ok;
+}
+
+const char *assay_store_ask(assay_store *store, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *sql = assay_vformat(store->arena, format, args);
+    va_end(args);
+
+    const char *answer = "";
+    assay_engine *engine = store->engine;
+    if (assay_engine_query(engine, sql, 1, store->error))
+        for (bool is_first = true; assay_engine_next(engine, store->error); is_first = false)
+            if (is_first)
+                answer = assay_copy(store->arena, engine->rows.row[0]).ptr;
+    return store->error->code ? NULL : answer;
+}

@@ -1,0 +1,50 @@
+/* What the kinds of store share: finding out what is there, and running statements. */
+#ifndef ASSAY_INVENTORY_H
+#define ASSAY_INVENTORY_H
+
+#include "core/base/map.h"
+#include "server/stores/store.h"
+
+/* The comment on a table that Assay made, as SQL. */
+#define ASSAY_MARK "'Built by Assay, whose next run replaces it.'"
+
+/* A table, a view or anything else that takes a name. */
+typedef struct {
+    const char *layer, *name;
+    bool is_ours;
+} assay_relation;
+
+typedef struct {
+    ASSAY_VEC(assay_relation *) relations;
+    assay_map by_name, layers;
+} assay_inventory;
+
+/* `sql` gives a layer, a name and a comment for each relation. A layer alone has no name. */
+bool assay_inventory_take(assay_store *store, const char *sql, assay_inventory *out);
+
+/* NULL if there is none. */
+const assay_relation *assay_inventory_find(const assay_store *store,
+                                           const assay_inventory *inventory, const char *layer,
+                                           const char *name);
+
+/* Fails if the name of a table is someone else's. Otherwise sets each `previous`. `prefix` is the
+ * SQL before a layer's name. */
+bool assay_inventory_claim(assay_store *store, const assay_inventory *inventory,
+                           const char *prefix);
+
+/* Makes the layers that the tables need and that are not there. */
+bool assay_inventory_add_layers(assay_store *store, assay_inventory *inventory, const char *prefix);
+
+/* LAYER.NAME, as SQL. */
+const char *assay_store_name(const assay_store *store, const char *prefix, const char *layer,
+                             const char *name);
+
+bool assay_store_run(assay_store *store, const char *format, ...) ASSAY_PRINTF(2, 3);
+
+/* Runs the CREATE TABLE AS that makes a table, and notes its count of rows. */
+bool assay_store_make(assay_store *store, assay_stored *table, const char *sql);
+
+/* The first value that a query gives, or "" if there is none. NULL on failure. */
+const char *assay_store_ask(assay_store *store, const char *format, ...) ASSAY_PRINTF(2, 3);
+
+#endif

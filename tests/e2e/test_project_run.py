@@ -1,0 +1,656 @@
+"""The mechanics of `assay run` and `assay query` on a project: where tables go, and what stays."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import duck
+import pytest
+from engines import DuckEngine, PostgresEngine, TrinoEngine
+from harness import ASSAY, ENVIRONMENT, assay, until
+
+FILES = {
+    "entity_model.yaml": """\
+spec_version: 1
+entities:
+  customer:
+    grain: one row per customer
+    key: [id]
+    fields:
+      id: {type: string, required: true}
+      country: {type: string, assert: {not_null: true}}
+      age: {type: int, assert: {min: 0}}
+  order:
+    grain: one row per order
+    key: [id]
+    fields:
+      id: {type: string, required: true}
+      customer_id: {type: string}
+      amount: {type: "decimal(12,2)"}
+      placed: {type: date}
+    dedupe: {keep: latest_by, field: _ingested_at, tie_break: [_load_id]}
+    quarantine: {retention: 90d}
+relationships:
+  - {name: buyer, from: order, to: customer, via: {customer_id: id}, cardinality: many_to_one}
+""",
+    "mapping_customers.yaml": """\
+mapping_version: 1
+source: customers
+target: customer
+key:
+  id: {from: $.id}
+fields:
+  country: {from: $.country}
+  age: {from: $.age, transform: [to_int]}
+""",
+    "mapping_orders.yaml": """\
+mapping_version: 1
+source: orders
+target: order
+key:
+  id: {from: $.id}
+fields:
+  customer_id: {from: $.customer}
+  amount:
+    from: $.amount
+    transform: [{to_decimal: [12, 2]}]
+    quality: [{rule: range, max: 15, on_fail: flag}]
+  placed: {from: $.placed, transform: [{parse_date: ISO8601}]}
+unmapped: [$._load_id, $._ingested_at, $._source_row_id]
+""",
+    "marts.yaml": """\
+marts_version: 1
+marts:
+  orders:
+    grain: order
+    base: order
+    flatten:
+      - {via: buyer, prefix: buyer_}
+      - {date: placed, role: ordered}
+    measures: [revenue]
+    assert:
+      - {name: modest, measure: amount, agg: sum, max: 100, on_fail: flag}
+      - {name: sane, measure: amount, agg: sum, max: 1000, on_fail: fail}
+""",
+    "metrics.yaml": """\
+metrics_version: 1
+metrics:
+  revenue: {grain: order, additivity: additive, agg: sum, expr: amount}
+""",
+}
+COLUMNS = {
+    "customers": ["id", "country", "age"],
+    "orders": ["id", "customer", "amount", "placed", "_load_id", "_ingested_at", "_source_row_id"],
+}
+CUSTOMERS = [("c1", "DE", "30"), ("c2", "FR", "40")]
+TABLES = ["gold.mart_orders", "silver.customer", "silver.order", "silver.order__reject"]
+
+
+def order(key, amount, customer="c1", day=1, placed="2026-01-05"):
+    return (key, customer, amount, placed, f"l{day}", f"2026-02-0{day} 00:00:00", f"{key}-{day}")
+
+
+ORDERS = [
+    order("o1", "1"),
+    order("o1", "10", day=2),
+    order("o2", "20"),
+    order("o3", "5.5", "c2", placed="2026-03-01"),
+    order("o4", "lots"),
+]
+
+# Each is one row that takes minutes to come.
+SLOW = {
+    "duckdb": "SELECT max(hash(range)) AS n FROM range(1000000000000)",
+    "postgres": "SELECT pg_sleep(600)::text AS n",
+    "trino": "SELECT max(a * b + c) AS n FROM UNNEST(sequence(1, 9999)) x (a), "
+    "UNNEST(sequence(1, 9999)) y (b), UNNEST(sequence(1, 9999)) z (c)",
+}
+
+
+class Firm:
+    """The project above, with a source of one kind, and the place where its tables go."""
+
+    def __init__(self, folder, kind, server=None):
+        self.folder, self.kind, self.engine = folder, kind, None
+        self.project, self.data = folder / "firm", folder / "data"
+        self.project.mkdir()
+        self.data.mkdir()
+        for name, text in FILES.items():
+            (self.project / name).write_text(text)
+        self.database = folder / ("out.duckdb" if kind == "files" else "data/shop.duckdb")
+        self.flags = ["--output", "out.duckdb"] if kind == "files" else []
+        self.place = {"path": "data" if kind == "files" else "data/shop.duckdb"}
+        if kind == "postgres":
+            self.engine = PostgresEngine(server)
+            self.place = {"url": self.engine.url}
+        elif kind == "trino":
+            self.engine = TrinoEngine(server)
+            self.place = {
+                "url": f"trino://test@127.0.0.1:{server.port}/memory/{self.engine.schema}"
+            }
+            for table in self.tables():  # Its tests share the one catalog.
+                self.sql(f"DROP TABLE {quoted(table)}")
+        self.configure(writable=True)
+        self.load("customers", CUSTOMERS)
+        self.load("orders", ORDERS)
+
+    def configure(self, **keys):
+        connections = {"data": {**self.place, **keys}}
+        (self.folder / "assay.yaml").write_text(json.dumps({"connections": connections}))
+
+    def edit(self, name, old, new):
+        text = (self.project / name).read_text()
+        assert old in text
+        (self.project / name).write_text(text.replace(old, new))
+
+    @contextmanager
+    def connected(self):
+        engine = self.engine or DuckEngine(self.database)
+        try:
+            yield engine
+        finally:
+            if not self.engine:
+                engine.close()
+
+    def sql(self, *statements):
+        with self.connected() as engine:
+            for statement in statements:
+                engine.run(statement)
+
+    def rows(self, query):
+        with self.connected() as engine:
+            return sorted(engine.query(query).rows, key=repr)
+
+    def load(self, name, rows):
+        if self.kind == "files":
+            lines = (",".join(cell or "" for cell in row) for row in [COLUMNS[name], *rows])
+            (self.data / f"{name}.csv").write_text("\n".join(lines) + "\n")
+            return
+        with self.connected() as engine:
+            engine.load(name, dict.fromkeys(COLUMNS[name], "string"), rows)
+
+    def tables(self):
+        query = (
+            "SELECT CAST(table_schema || '.' || table_name AS VARCHAR) "
+            "FROM information_schema.tables WHERE table_schema IN ('silver', 'gold')"
+        )
+        return [name for (name,) in self.rows(query)]
+
+    def contents(self):
+        return {table: self.rows(f"SELECT * FROM {quoted(table)}") for table in self.tables()}
+
+    def run(self, *flags):
+        return assay("run", "firm", *(flags or self.flags), cwd=self.folder)
+
+    def report(self):
+        return json.loads(self.run(*self.flags, "--format", "json").stdout)
+
+    def build(self):
+        result = self.run()
+        assert result.returncode == 0, result.stderr
+        return self.contents()
+
+    def query(self, *flags):
+        return assay("query", "firm", "--metrics", "revenue", *flags, cwd=self.folder)
+
+    def answer(self, *flags):
+        result = self.query(*flags, "--output", "answer.csv")
+        assert result.returncode == 0, result.stderr
+        return (self.folder / "answer.csv").read_text().splitlines()[1:]
+
+    def start(self):
+        return subprocess.Popen(
+            [ASSAY, "run", "firm", *self.flags],
+            cwd=self.folder,
+            env=ENVIRONMENT,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    @contextmanager
+    def stuck(self):
+        """A run that has made new customers, and is at work on orders."""
+        self.load("customers", [("c1", "NO", "1")])
+        self.sql(
+            "ALTER TABLE orders RENAME TO held",
+            f"CREATE VIEW orders AS SELECT held.* FROM held, ({SLOW[self.kind]}) AS slow "
+            "WHERE CAST(n AS VARCHAR) <> id",
+        )
+        process = self.start()
+        try:
+            until(lambda: self.is_stuck(process), seconds=60)
+            yield process
+        finally:
+            process.kill()
+            process.communicate()
+        self.load("customers", CUSTOMERS)
+
+    def unstick(self):
+        self.sql("DROP VIEW orders", "ALTER TABLE held RENAME TO orders")
+
+    def is_stuck(self, process):
+        assert process.poll() is None, process.stderr.read()
+        if self.kind == "postgres":
+            return self.rows("SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
+        if self.kind == "trino":
+            return self.rows(
+                "SELECT 1 FROM system.runtime.queries WHERE state = 'RUNNING' AND source = 'assay' "
+                "AND query LIKE '%\"orders\"%'"
+            )
+        ticks = Path(f"/proc/{process.pid}/stat").read_text().split()[13]
+        return int(ticks) > 1.5 * os.sysconf("SC_CLK_TCK")
+
+
+def quoted(table):
+    return table.replace(".", '."') + '"'
+
+
+def on(*kinds):
+    return pytest.mark.parametrize("firm", kinds, indirect=True)
+
+
+@pytest.fixture(params=["files", "duckdb", "postgres", "trino"])
+def firm(request, tmp_path):
+    is_served = request.param in ("postgres", "trino")
+    firm = Firm(tmp_path, request.param, is_served and request.getfixturevalue(request.param))
+    yield firm
+    if firm.engine:
+        firm.engine.close()
+
+
+def fails(result, status, *words):
+    assert result.returncode == status, result.stderr
+    assert not result.stdout
+    for word in words:
+        assert word in result.stderr
+
+
+def test_a_build_counts_its_rows_and_a_second_changes_nothing(firm):
+    result = firm.run()
+    lines = [line.split() for line in result.stdout.splitlines()]
+    assert lines[:4] == [
+        ["table", "kept", "flagged", "quarantined", "deduped"],
+        ["silver.customer", "2", "0", "0", "0"],
+        ["silver.order", "3", "1", "1", "1"],
+        ["gold.mart_orders", "3"],
+    ], result.stderr
+    assert 'silver.order: 1 value of "amount" became null' in result.stdout
+    assert "built 4 tables in " in result.stdout
+    first = firm.contents()
+    assert list(first) == TABLES
+    assert firm.build() == first
+    assert not list(firm.folder.rglob(".*"))
+
+
+@on("files")
+def test_the_counts_as_json(firm):
+    report = firm.report()
+    assert (report["valid"], report["issues"], report["warnings"]) == (True, [], [])
+    counts = {"kept": 3, "flagged": 1, "quarantined": 1, "deduped": 1, "nulled": {"amount": 1}}
+    assert report["entities"][1] == {"name": "order", **counts}
+    assert {"name": "gold.mart_orders", "rows": 3} in report["tables"]
+    assert {"name": "orders_sane", "blocking": True, "rows": 0} in report["audits"]
+
+
+def test_a_reject_table_keeps_what_earlier_runs_put_in_it(firm):
+    firm.build()
+    firm.load("orders", [order("o1", "1"), order("o5", "few")])
+    second = firm.build()
+    assert firm.rows("SELECT _source_row_id FROM silver.order__reject") == [("o4-1",), ("o5-1",)]
+    assert firm.rows('SELECT id FROM silver."order"') == [("o1",)]
+    assert firm.build() == second
+
+
+def test_a_blocking_audit_leaves_the_previous_tables(firm):
+    before = firm.build()
+    firm.load("customers", [("c1", "NO", "1")])
+    firm.load("orders", [order("o1", "5000"), order("o9", "none")])
+    fails(firm.run(), 1, "marts.yaml:12:", 'error[AuditFailed]: audit "orders_sane"', '"5000.00"')
+    assert firm.contents() == before
+
+
+def test_every_failing_audit_of_an_entity_is_reported_with_its_first_row(firm):
+    firm.load(
+        "customers", [("a", "DE", "-1"), ("B", "DE", "-2"), ("c", None, "3"), ("c", "FR", "3")]
+    )
+    report = firm.report()
+    assert [issue["code"] for issue in report["issues"]] == ["AuditFailed"] * 3
+    (ages,) = (audit for audit in report["audits"] if audit["rows"] and "age" in audit["name"])
+    assert (ages["rows"], ages["example"]["id"]) == (2, "B")
+
+
+@on("files")
+def test_an_audit_that_flags_is_a_warning(firm):
+    firm.load("orders", [order("o1", "500")])
+    result = firm.run()
+    assert result.returncode == 0
+    assert "marts.yaml:11:" in result.stderr
+    assert 'warning[AuditFailed]: audit "orders_modest"' in result.stderr
+    report = firm.report()
+    assert report["valid"]
+    assert [(issue["file"], issue["line"]) for issue in report["warnings"]] == [
+        ("firm/marts.yaml", 11)
+    ]
+
+
+def test_a_bad_value_is_traced_to_its_field(firm):
+    before = firm.build()
+    firm.load("customers", [("c1", "DE", "old")])
+    fails(firm.run(), 1, "mapping_customers.yaml:8:", '"age"', "old")
+    assert firm.contents() == before
+
+
+def test_a_failure_is_traced_through_tables_that_are_not_yet_committed(firm):
+    firm.edit(
+        "entity_model.yaml",
+        "    quarantine:",
+        "    quality: [{rule: expression, name: huge, on_fail: flag, expr: "
+        '"LENGTH(id) * 9223372036854775807 > 0"}]\n    quarantine:',
+    )
+    fails(firm.run(), 1, "entity_model.yaml:19:", "RunFailed")
+
+
+@on("files")
+def test_a_first_run_that_fails_leaves_no_file(firm):
+    firm.load("orders", [order("o1", "5000")])
+    fails(firm.run(), 1, "AuditFailed")
+    assert sorted(path.name for path in firm.folder.iterdir()) == ["assay.yaml", "data", "firm"]
+
+
+@pytest.mark.parametrize("kind", ["TABLE", "VIEW"])
+def test_a_name_that_is_someone_elses_stops_the_run(firm, kind):
+    firm.sql("CREATE SCHEMA IF NOT EXISTS gold", f"CREATE {kind} gold.MART_orders AS SELECT 1 AS n")
+    fails(firm.run(), 2, "gold.mart_orders is there already, and Assay did not make it")
+    assert list(firm.contents().values()) == [[(1,)]]
+    firm.sql(f"DROP {kind} gold.mart_orders")
+
+
+def test_all_else_in_the_database_stays(firm):
+    firm.build()
+    firm.sql(
+        "CREATE TABLE silver.mine AS SELECT 1 AS n",
+        "CREATE VIEW countries AS SELECT country FROM silver.customer",
+    )
+    firm.load("customers", [("c1", "NO", "1")])
+    assert firm.build()["silver.mine"] == [(1,)]
+    assert firm.rows("SELECT * FROM countries") == [("NO",)]
+
+
+@on("files", "duckdb", "postgres")
+def test_an_index_stays(firm):
+    firm.build()
+    firm.sql("CREATE INDEX by_country ON silver.customer (country)")
+    firm.build()
+    firm.sql("DROP INDEX silver.by_country")
+
+
+@on("postgres")
+def test_grants_stay_and_a_reader_keeps_its_snapshot(firm):
+    before = firm.build()
+    firm.sql("GRANT SELECT ON silver.customer TO pg_monitor")
+    firm.load("customers", [("c1", "NO", "1")])
+    firm.sql("BEGIN ISOLATION LEVEL REPEATABLE READ", "TABLE gold.mart_orders")
+    assert firm.build() == before
+    firm.sql("COMMIT")
+    assert firm.contents() != before
+    granted = "SELECT has_table_privilege('pg_monitor', 'silver.customer', 'SELECT')"
+    assert firm.rows(granted) == [(True,)]
+
+
+def test_a_table_takes_new_columns(firm):
+    firm.build()
+    firm.edit("entity_model.yaml", "{type: int, assert", '{type: "decimal(5,1)", assert')
+    firm.edit("mapping_customers.yaml", "to_int", "{to_decimal: [5, 1]}")
+    second = firm.build()
+    assert [str(age) for (age,) in firm.rows("SELECT age FROM silver.customer")] == ["30.0", "40.0"]
+    assert firm.build() == second
+
+
+@on("postgres")
+def test_what_postgres_would_lose_stops_the_run(firm):
+    before = firm.build()
+    firm.sql(
+        "ALTER TABLE silver.customer ADD PRIMARY KEY (id)",
+        "CREATE TABLE notes (id text REFERENCES silver.customer ON DELETE CASCADE)",
+    )
+    fails(firm.run(), 2, "notes has a foreign key to silver.customer")
+    firm.sql("DROP TABLE notes", "CREATE VIEW ages AS SELECT age FROM silver.customer")
+    firm.edit("entity_model.yaml", "{type: int, assert", '{type: "decimal(5,1)", assert')
+    firm.edit("mapping_customers.yaml", "to_int", "{to_decimal: [5, 1]}")
+    fails(firm.run(), 2, "the columns of silver.customer have changed", "depend on it")
+    assert firm.contents() == before
+
+
+@on("duckdb", "postgres", "trino")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_a_run_that_is_stopped_leaves_the_previous_tables(firm, number):
+    before = firm.build()
+    with firm.stuck() as process:
+        process.send_signal(number)
+        assert process.wait(timeout=30) == -number
+    after = firm.contents()
+    assert {table: after[table] for table in before} == before
+    if number == signal.SIGINT:
+        assert after == before
+    elif firm.kind == "trino":
+        running = "state = 'RUNNING' AND source = 'assay'"
+        for (query,) in firm.rows(f"SELECT query_id FROM system.runtime.queries WHERE {running}"):
+            firm.sql(f"CALL system.runtime.kill_query('{query}', 'its client has gone')")
+    firm.unstick()
+    assert firm.build() == before
+    assert not list(firm.folder.rglob(".*"))
+
+
+@on("duckdb")
+def test_a_first_run_holds_its_output_and_leaves_none_if_it_is_killed(firm):
+    firm.flags = ["--output", "out.duckdb"]
+    with firm.stuck():
+        fails(firm.run(), 2, "another run is building it")
+    assert not (firm.folder / "out.duckdb").exists()
+    firm.unstick()
+    assert firm.run().returncode == 0
+    assert not list(firm.folder.rglob(".*"))
+
+
+def test_runs_at_the_same_time(firm):
+    before = firm.build()
+    processes = [firm.start() for _ in range(3)]
+    for process in processes:
+        errors = process.communicate(timeout=120)[1]
+        assert process.returncode in ((0,) if firm.kind == "postgres" else (0, 2)), errors
+    assert firm.contents() == before
+
+
+@on("trino")
+def test_the_next_run_finishes_a_swap(firm):
+    """One run died among its renames, with the only copy of a reject, and one before them."""
+    before = firm.build()
+    mark = "COMMENT 'Built by Assay, whose next run replaces it.'"
+    done, early = "silver.assay_0123456789ab_", "silver.assay_ba9876543210_"
+    firm.sql(
+        f"CREATE TABLE {done}done (run integer) {mark}",
+        f"ALTER TABLE silver.order__reject RENAME TO {done}new_order__reject",
+        f"CREATE TABLE {done}old_order__reject (stale integer) {mark}",
+        f"CREATE TABLE {early}open (run integer) {mark}",
+        f"CREATE TABLE {early}new_customer (half integer) {mark}",
+    )
+    firm.load("customers", [("c1", None, "1")])
+    fails(firm.run(), 1, "AuditFailed")
+    assert firm.contents() == before
+
+
+@on("duckdb", "postgres", "trino")
+def test_a_database_is_written_only_if_it_says_so_but_can_be_read_into_a_file(firm):
+    firm.configure()
+    fails(firm.run(), 2, '"writable: true"', "--output FILE.duckdb")
+    result = firm.run("--output", "silver.duckdb")
+    assert result.returncode == 0, result.stderr
+    total = duck.rows("SELECT sum(amount) FROM gold.mart_orders", firm.folder / "silver.duckdb")
+    assert total == [("35.50",)]
+    assert not firm.tables()
+
+
+@on("duckdb")
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--output", "out.csv"], "must end in .duckdb"),
+        (["--output", "data/shop.duckdb"], "it is the source"),
+        (["--output", "link.duckdb"], "it is the source"),
+        (["--output", "notes.duckdb"], "not a valid DuckDB database"),
+        (["--output", "missing/out.duckdb"], "No such file"),
+        (["--resource", "orders"], "no --resource"),
+    ],
+)
+def test_flags_that_are_refused(firm, flags, words):
+    (firm.folder / "link.duckdb").symlink_to(firm.database)
+    (firm.folder / "notes.duckdb").write_text("mine")
+    fails(firm.run(*flags), 2, words)
+    assert (firm.folder / "notes.duckdb").read_text() == "mine"
+    assert not firm.tables()
+
+
+@on("files")
+def test_a_run_needs_a_source_and_a_place(firm):
+    fails(firm.run("--source", "data"), 2, "give --output FILE.duckdb")
+    (firm.folder / "assay.yaml").unlink()
+    fails(firm.run(), 2, "--source")
+    (firm.data / "orders.csv").unlink()
+    fails(firm.run("--source", "data", *firm.flags), 1, "mapping_orders.yaml:2:")
+
+
+@on("files")
+@pytest.mark.parametrize(
+    ("name", "text", "countries"),
+    [
+        ("csv", 'id,country,age\n1,,1\n2,"",1\n3, ,1\n', [None, "", " "]),
+        ("csv", "id,country,age\n1,1.50,1\n2, 2,1\n3,1e3,1\n", ["1.50", " 2", "1e3"]),
+        (
+            "jsonl",
+            '{"id": 1, "country": 1.50, "age": 1}\n{"id": 2, "country": {"a": [1.0]}}\n{"id": 3}\n',
+            ["1.50", '{"a": [1.0]}', None],
+        ),
+    ],
+)
+def test_cells_are_the_text_that_they_are(firm, name, text, countries):
+    firm.edit("entity_model.yaml", ", assert: {not_null: true}", "")
+    (firm.data / "customers.csv").unlink()
+    (firm.data / f"customers.{name}").write_text(text)
+    firm.build()
+    assert [row[1] for row in firm.rows("SELECT id, country FROM silver.customer")] == countries
+
+
+def test_more_inputs_than_descriptors(tmp_path):
+    names = [f"t{i}" for i in range(240)]
+    entity = {"grain": "a row", "key": ["id"], "fields": {"id": {"type": "int"}}}
+    files = {"model": {"spec_version": 1, "entities": dict.fromkeys(names, entity)}}
+    duck.run(f"COPY (SELECT 7 AS id) TO {duck.quote(tmp_path / 'seed')} (FORMAT parquet)")
+    for i, name in enumerate(names):
+        key = {"id": {"from": "$.id"}}
+        files[name] = {"mapping_version": 1, "source": name, "target": name, "key": key}
+        if i % 2:
+            (tmp_path / f"{name}.csv").write_text("id\n7\n")
+        else:
+            os.link(tmp_path / "seed", tmp_path / f"{name}.parquet")
+    for name, document in files.items():
+        (tmp_path / f"{name}.yaml").write_text(json.dumps(document))
+    subprocess.run(
+        [ASSAY, "run", ".", "--source", ".", "--output", "out.duckdb"],
+        cwd=tmp_path,
+        env=ENVIRONMENT,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100)),
+        check=True,
+    )
+    both = "FROM silver.t238 UNION ALL FROM silver.t239"
+    assert duck.rows(f"SELECT id FROM ({both})", tmp_path / "out.duckdb") == [("7",), ("7",)]
+
+
+def test_a_query_reads_the_source_until_there_is_a_mart(firm):
+    flags = ["--by", "buyer_country", "--order", "revenue desc"]
+    assert firm.answer(*flags) == ["DE,30.00", "FR,5.50"]
+    assert not firm.tables()
+    firm.build()
+    firm.load("orders", [order("o1", "5000")])
+    flags += ["--source", "out.duckdb"] if firm.kind == "files" else []
+    assert firm.answer(*flags) == ["DE,30.00", "FR,5.50"]
+    assert "reading gold.mart_orders" in firm.query(*flags).stderr
+
+
+def test_a_blocking_audit_stops_an_answer(firm):
+    firm.load("customers", [*CUSTOMERS, CUSTOMERS[0]])
+    fails(firm.query(), 1, "AuditFailed", "customer_key_unique")
+
+
+@on("duckdb")
+def test_a_mart_that_lacks_a_column_is_not_read(firm):
+    firm.build()
+    firm.edit("marts.yaml", "prefix: buyer_", "prefix: by_")
+    assert "gold.mart_orders has no column" in firm.query().stderr
+    assert firm.answer("--where", "by_country = FR") == ["5.50"]
+
+
+@on("files")
+@pytest.mark.parametrize(
+    ("conditions", "total"),
+    [
+        (["buyer_country=DE"], "30.00"),
+        (["buyer_country eq 'FR'"], "5.50"),
+        (["buyer_country <> DE"], "5.50"),
+        (["amount>=10", "amount lt 20"], "10.00"),
+        (["id IN (o1, 'o3', 'it''s, so')"], "15.50"),
+        (["id not  in o1,o3"], "20.00"),
+        (["buyer_country ilike d%"], "30.00"),
+        (["buyer_country is not null", "id != http://o"], "35.50"),
+        (["buyer_country is_null false"], "35.50"),
+        (["buyer_country is null"], '""'),
+        (["ordered_day > 2026-02-01"], "5.50"),
+    ],
+)
+def test_conditions(firm, conditions, total):
+    assert firm.answer(*(f"--where={condition}" for condition in conditions)) == [total]
+
+
+@on("files")
+def test_a_grain_a_limit_and_the_other_outputs(firm):
+    assert firm.answer("--grain", "month", "--order", "revenue", "--limit", "1") == [
+        "2026-03-01,5.50"
+    ]
+    assert firm.query().stdout.split() == ["revenue", "35.50"]
+    assert firm.query("--output", "a.parquet").returncode == 0
+    assert duck.rows(f"FROM {duck.quote(firm.folder / 'a.parquet')}") == [("35.50",)]
+    firm.build()
+    assert duck.rows(firm.query("--dialect", "duckdb").stdout.rstrip(";\n"), firm.database) == [
+        ("35.50",)
+    ]
+
+
+@on("files")
+def test_an_answer_that_is_cut_says_so(firm):
+    firm.load("orders", [order(f"o{i}", "0") for i in range(50001)])
+    assert "were cut" in firm.query("--by", "id", "--limit", "60000").stderr
+    assert "were cut" not in firm.query("--by", "id", "--limit", "50000").stderr
+
+
+@on("files")
+@pytest.mark.parametrize(
+    ("flags", "status", "words"),
+    [
+        (["--by", "buyer_contry"], 1, "assay: error[UnknownMember]"),
+        (["--where", "amount > lots"], 1, "FilterTypeMismatch"),
+        (["--grain", "hour"], 1, "InvalidRequest"),
+        (["--where", "id"], 2, "must be a dimension, then"),
+        (["--where", "id == 1"], 2, "must be a dimension, then"),
+        (["--where", "id = 'open"], 2, "must end with one value"),
+        (["--where", "id in a,,b"], 2, "must end with values"),
+        (["--where", "id is null x"], 2, "must end with the word null"),
+        (["--limit", "0"], 2, "--limit must be"),
+        (["--output", "data/orders.csv"], 2, "it is the source"),
+    ],
+)
+def test_queries_that_are_refused(firm, flags, status, words):
+    fails(firm.query(*flags), status, words)
