@@ -87,7 +87,8 @@ static const assay_schema *as_strings(assay_arena *arena, const assay_schema *sc
     assay_column *columns = ASSAY_NEW_ARRAY(arena, assay_column, schema->count);
     for (size_t i = 0; i < schema->count; i++) {
         columns[i] = schema->items[i];
-        columns[i].type = (assay_type){.kind = ASSAY_STRING};
+        columns[i].type = assay_type_of(ASSAY_STRING);
+        columns[i].native_type = NULL;
     }
     assay_schema *strings = ASSAY_NEW(arena, assay_schema);
     *strings = *schema;

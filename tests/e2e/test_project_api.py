@@ -165,13 +165,21 @@ def test_a_project_reads_one_connection(start, data):
     assert (error.code, "one connection" in error.message) == ("invalid_argument", True)
 
 
-def test_the_cells_of_a_csv_file_are_text(start, tmp_path):
-    data = write(tmp_path, {**ROWS, "orders.csv": "id,total,day\n1,2,2026-01-05\n"})
-    from_files = compile_(start(f"shop={data}"), FILES)
-    columns = {"orders": ["id", "total", "day"], "customers": ["id"]}
-    from_text = compile_(start(f"shop={snapshot_of(tmp_path / 's.json', columns)}"), FILES,
-                         dialect="duckdb")  # fmt: skip
-    assert from_files["queries"] == from_text["queries"] != []
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("orders.csv", "id,total,day\n1,2,2026-01-05\n"),
+        ("orders.jsonl", '{"id": 1, "total": 2, "day": "2026-01-05"}\n'),
+    ],
+)
+def test_the_cells_of_a_text_file_are_text_whatever_they_hold(start, tmp_path, name, rows):
+    typed = write(tmp_path / "typed", {"customers.csv": "id\n1\n", name: rows})
+    words = write(
+        tmp_path / "words", {"customers.csv": "id\na\n", "orders.csv": "id,total,day\na,b,c\n"}
+    )
+    daemon = start(f"typed={typed}", f"words={words}")
+    a, b = (compile_(daemon, FILES, source_connection_id=s)["queries"] for s in ["typed", "words"])
+    assert a == b != []
 
 
 def build(database, queries, data):
