@@ -4,10 +4,12 @@
 
 #include "client/cli/paths.h"
 #include "client/cli/settings.h"
+#include "client/lib/transport.h"
 #include "core/base/limits.h"
 #include "core/formats/steps/steps.h"
 #include "server/base/file.h"
-#include "server/config/members.h"
+#include "server/rpc/job.h"
+#include "server/wire/message.h"
 
 enum {
     /* Well below the limit on a request, because the files of one call also share its deadline and
@@ -39,7 +41,8 @@ typedef struct {
     assay_cli *cli;
     assay_findings *findings;
     bool wants_sql;
-    assay_workspace workspace; /* Of the group in hand. */
+    bool is_project; /* The request and its texts then last as long as the findings. */
+    assay_workspace workspace;
 } checker;
 
 typedef struct {
@@ -113,9 +116,14 @@ static Assay__V1__Document *read_document(checker *c, assay_arena *arena,
     return document;
 }
 
-static void record(checker *c, const assay_input_file *input, const Assay__V1__Document *document,
+static void record(checker *c, const assay_input_file *input, Assay__V1__Document *document,
                    const Assay__V1__DocumentReport *report)
 {
+    /* A batch's texts are freed with it, so keep those that an issue may show. */
+    if (!c->is_project && (report->n_issues || strcmp(report->format, "models") == 0)) {
+        assay_str text = {(char *)document->data.data, document->data.len};
+        document->data.data = (uint8_t *)assay_copy(c->cli->arena, text).ptr;
+    }
     if (*report->format || report->n_issues) {
         assay_findings_add(c->cli, c->findings, input->label, document, report);
         return;
@@ -156,30 +164,52 @@ static bool fail_on_sourceless(const checker *c, assay_input_file *const *inputs
     return assay_workspace_fail(c->cli, &c->workspace, failure);
 }
 
+/* Encoding and decoding would hold a project's texts three times over, and its SQL too. */
+static const void *pass(checker *c, const Assay__V1__CheckRequest *request,
+                        assay_client_error *error)
+{
+    const char *path =
+        c->wants_sql ? "/assay.v1.AssayService/Compile" : "/assay.v1.AssayService/Check";
+    assay_call *call = assay_local_pass(c->workspace.client, assay_method_find(assay_str_of(path)),
+                                        &request->base);
+    if (!call)
+        assay_arena_fail(c->cli->arena);
+    ASSAY_PUSH(c->cli->arena, c->findings->calls, call);
+    const assay_job *job = assay_call_job(call);
+    return assay_hand_over(job->error.code ? NULL : (void *)job->reply, &job->error, error);
+}
+
+static const void *exchange(checker *c, const Assay__V1__CheckRequest *request,
+                            assay_client_error *error)
+{
+    void *reply = c->wants_sql ? (void *)assay_client_compile(c->workspace.client, request, error)
+                               : assay_client_check(c->workspace.client, request, error);
+    ASSAY_PUSH(c->cli->arena, c->findings->replies, reply);
+    return reply;
+}
+
 /* A reply to Check, as the part of one to Compile that it is. It lasts as long as the findings. */
 static bool call(checker *c, const Assay__V1__CheckRequest *request,
                  Assay__V1__CompileResponse *out, assay_client_error *error)
 {
-    Assay__V1__CompileResponse *compiled =
-        c->wants_sql ? assay_client_compile(c->workspace.client, request, error) : NULL;
-    Assay__V1__CheckResponse *checked =
-        c->wants_sql ? NULL : assay_client_check(c->workspace.client, request, error);
-    if (compiled)
-        *out = *compiled;
-    else if (checked)
+    const void *reply = c->is_project && !c->workspace.is_remote ? pass(c, request, error)
+                                                                 : exchange(c, request, error);
+    const Assay__V1__CheckResponse *checked = reply;
+    if (reply && c->wants_sql)
+        *out = *(const Assay__V1__CompileResponse *)reply;
+    else if (reply)
         *out = (Assay__V1__CompileResponse){.n_documents = checked->n_documents,
                                             .documents = checked->documents,
                                             .n_warnings = checked->n_warnings,
                                             .warnings = checked->warnings};
-    ASSAY_PUSH(c->cli->arena, c->findings->replies, compiled ? (void *)compiled : checked);
-    return compiled || checked;
+    return reply;
 }
 
 /* The request has a document for each of the inputs. */
 static bool ask(checker *c, assay_input_file *const *inputs, Assay__V1__CheckRequest *request)
 {
-    request->resource = c->cli->flags[ASSAY_FLAG_RESOURCE];
-    request->dialect = c->cli->flags[ASSAY_FLAG_DIALECT];
+    request->resource = assay_message_string(c->cli->flags[ASSAY_FLAG_RESOURCE]);
+    request->dialect = assay_message_string(c->cli->flags[ASSAY_FLAG_DIALECT]);
     assay_client_error error;
     Assay__V1__CompileResponse reply;
     if (!call(c, request, &reply, &error))
@@ -261,7 +291,7 @@ static bool check_in_batches(assay_cli *cli, const group *g, bool wants_sql,
 bool assay_check_folder(assay_cli *cli, const assay_folder *folder, bool wants_sql,
                         assay_findings *findings)
 {
-    checker c = {cli, findings, .wants_sql = wants_sql};
+    checker c = {cli, findings, wants_sql, .is_project = true};
     if (!assay_workspace_open_project(cli, folder->path, &c.workspace))
         return false;
     Assay__V1__CheckRequest *request = assay_folder_request(cli, folder, &c.workspace);

@@ -17,14 +17,17 @@ typedef struct {
 typedef struct {
     ASSAY_VEC(assay_finding) faulty;
     ASSAY_VEC(const Assay__V1__Query *) queries;
-    size_t checked, skipped;   /* Files. */
-    bool is_warnings;          /* Its issues stop nothing. */
-    ASSAY_VEC(void *) replies; /* Which the rest points into. */
-    assay_map *of_call;        /* Clear it between calls, whose documents may share names. */
+    size_t checked, skipped; /* Files. */
+    bool is_warnings;        /* Its issues stop nothing. */
+    assay_map *of_call;      /* Clear it between calls, whose documents may share names. */
+
+    /* What the rest points into. */
+    ASSAY_VEC(void *) replies;
+    ASSAY_VEC(struct assay_call *) calls;
 } assay_findings;
 
 /* Counts a file as checked. For one of a project, call this with each of its files, since an issue
- * may point into another. `file` and `report` are borrowed. */
+ * may point into another. All three are borrowed. */
 void assay_findings_add(assay_cli *cli, assay_findings *findings, const char *file,
                         const Assay__V1__Document *document,
                         const Assay__V1__DocumentReport *report);
@@ -32,7 +35,8 @@ void assay_findings_add(assay_cli *cli, assay_findings *findings, const char *fi
 /* The file that an issue's note or edit names as its document. It may have no text. */
 assay_finding assay_finding_other(const assay_finding *finding, const char *name);
 
-/* Frees the replies, and gives the exit status of a command that has, or has not, done its work. */
+/* Frees the replies and calls, and gives the exit status of a command that has, or has not, done
+ * its work. */
 assay_exit assay_findings_end(assay_findings *findings, bool is_done);
 
 /* A member that lists every issue. */

@@ -9,8 +9,7 @@
 ASSAY_ERROR_CODES(X)
 #undef X
 
-/* Passes `result` through, so that a public function can end in one statement. */
-static void *hand_over(void *result, const assay_error *cause, assay_client_error *error)
+void *assay_hand_over(void *result, const assay_error *cause, assay_client_error *error)
 {
     if (error) {
         error->code = (assay_client_code)cause->code;
@@ -39,14 +38,14 @@ assay_client *assay_client_open(const char *config_path, const char *const *sour
         client->config = config;
     else
         assay_config_free(config);
-    return hand_over(client, &cause, error);
+    return assay_hand_over(client, &cause, error);
 }
 
 assay_client *assay_client_connect(const char *address, const char *token,
                                    assay_client_error *error)
 {
     assay_error cause = {0};
-    return hand_over(assay_remote_new(address, token, &cause), &cause, error);
+    return assay_hand_over(assay_remote_new(address, token, &cause), &cause, error);
 }
 
 bool assay_client_add_functions(assay_client *client, const char *functions,
@@ -57,7 +56,7 @@ bool assay_client_add_functions(assay_client *client, const char *functions,
         assay_keeper_add_functions(client->keeper, functions, &cause);
     else
         assay_fail(&cause, ASSAY_E_UNIMPLEMENTED, "a daemon's functions come from its catalog");
-    return hand_over(cause.code ? NULL : client, &cause, error);
+    return assay_hand_over(cause.code ? NULL : client, &cause, error);
 }
 
 void assay_client_close(assay_client *client)
@@ -90,7 +89,7 @@ static void *call(assay_client *client, const char *method, const ProtobufCMessa
         assay_fail_memory(&exchange.error);
     }
     free(bytes);
-    return hand_over(exchange.reply, &exchange.error, error);
+    return assay_hand_over(exchange.reply, &exchange.error, error);
 }
 
 Assay__V1__CheckResponse *assay_client_check(assay_client *client,

@@ -16,23 +16,29 @@ static void wake(void *done)
     uv_sem_post(done);
 }
 
-assay_call *assay_local_call(assay_client *client, const assay_method *method, assay_str body)
+static assay_call *answer(assay_client *client, assay_request request)
 {
     uv_sem_t done;
-    assay_request request = {
-        .method = method,
-        .encoding = ASSAY_BINARY,
-        .body = body,
-        .timeout_ms = ASSAY_CALL_TIMEOUT_MS,
-        .on_done = wake,
-        .context = &done,
-    };
+    request.timeout_ms = ASSAY_CALL_TIMEOUT_MS;
+    request.on_done = wake;
+    request.context = &done;
     assay_call *call = assay_call_new(ASSAY_CONTAINER_OF(client, local, client)->service, &request);
     uv_sem_init(&done, 0);
     if (call && !assay_call_start(call))
         uv_sem_wait(&done);
     uv_sem_destroy(&done);
     return call;
+}
+
+assay_call *assay_local_call(assay_client *client, const assay_method *method, assay_str body)
+{
+    return answer(client, (assay_request){method, ASSAY_BINARY, .body = body});
+}
+
+assay_call *assay_local_pass(assay_client *client, const assay_method *method,
+                             const ProtobufCMessage *request)
+{
+    return answer(client, (assay_request){method, .message = request});
 }
 
 static void local_call(assay_client *client, assay_exchange *exchange)

@@ -17,6 +17,10 @@ typedef struct {
 /* Decodes the reply, whose bytes are not needed afterwards. */
 void assay_exchange_finish(assay_exchange *exchange, assay_str reply);
 
+/* Fills in `error`, which may be NULL, and passes `result` through, so that a function can end in
+ * one statement. */
+void *assay_hand_over(void *result, const assay_error *cause, assay_client_error *error);
+
 /* A member of each transport's own struct. */
 struct assay_client {
     void (*call)(assay_client *client, assay_exchange *exchange);
@@ -31,6 +35,11 @@ assay_client *assay_local_new(const assay_config *config, assay_error *error);
 /* Of a client in this process: a call that is done, for the caller to free. NULL if there is no
  * memory. */
 assay_call *assay_local_call(assay_client *client, const assay_method *method, assay_str body);
+
+/* The same with no bytes between, for a request and a reply too large to copy. The reply is the
+ * job's. The call borrows the request, and may outlive the client. */
+assay_call *assay_local_pass(assay_client *client, const assay_method *method,
+                             const ProtobufCMessage *request);
 
 /* Over gRPC. NULL on failure. */
 assay_client *assay_remote_new(const char *address, const char *token, assay_error *error);

@@ -154,7 +154,7 @@ static void on_received(assay_grpc_event *step, bool ok)
     take_request(s);
     s->call = assay_call_new(s->grpc->service,
                              &(assay_request){s->method, ASSAY_BINARY, text_of(&s->request),
-                                              ASSAY_CALL_TIMEOUT_MS, on_answered, s});
+                                              ASSAY_CALL_TIMEOUT_MS, on_answered, .context = s});
     if (!s->call) {
         assay_error status;
         assay_fail_memory(&status);

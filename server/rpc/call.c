@@ -42,8 +42,10 @@ static void decode(assay_job *job)
     const assay_request *request = &call->request;
     const ProtobufCMessageDescriptor *type = request->method->request_type;
     assay_str bytes = request->body;
-    if (request->encoding == ASSAY_BINARY ||
-        assay_json_to_binary(job->arena, type, bytes, &bytes, &job->error))
+    if (request->message)
+        job->request = request->message;
+    else if (request->encoding == ASSAY_BINARY ||
+             assay_json_to_binary(job->arena, type, bytes, &bytes, &job->error))
         job->request = assay_message_decode(job->arena, type, bytes, &job->error);
     if (job->request)
         request->method->handler(job);
@@ -84,7 +86,7 @@ static void run_stage(void *context)
     assay_stage *stage = job->then;
     job->then = NULL;
     stage(job);
-    if (job->reply && !job->error.code)
+    if (job->reply && !job->error.code && !call->request.message)
         encode(call);
 }
 
@@ -240,7 +242,8 @@ assay_call *assay_call_new(assay_service *service, const assay_request *request)
     call->task.run = on_worker;
     call->errand = (assay_errand){&call->wait.deadline_ms, run_errand, .on_done = on_errand_done};
     call->reply = ASSAY_STR("");
-    begin_job(call, request->method->is_large || request->body.len > SMALL_REQUEST_BYTES);
+    begin_job(call, request->method->is_large || request->message ||
+                        request->body.len > SMALL_REQUEST_BYTES);
     if (request->body.len > ASSAY_MAX_BYTES)
         assay_fail_too_large(&call->job.error);
     return call;

@@ -22,6 +22,10 @@ typedef struct {
     uint64_t timeout_ms;     /* Capped at ASSAY_CALL_TIMEOUT_MS. */
     void (*on_done)(void *context);
     void *context;
+
+    /* In place of the body, and borrowed likewise: one that Assay itself made, with no NULL string.
+     * The reply is then not encoded, but left in the job. */
+    const ProtobufCMessage *message;
 } assay_request;
 
 typedef struct assay_call assay_call;
