@@ -16,7 +16,8 @@
 typedef struct {
     assay_cli *cli;
     assay_inputs *inputs;
-    assay_map seen; /* By real folder and name. */
+    assay_map seen;    /* By real folder and name. */
+    assay_map folders; /* Real paths, by the written ones. */
 } search;
 
 static bool fail_too_large(assay_cli *cli, const char *outcome, const char *path)
@@ -25,10 +26,19 @@ static bool fail_too_large(assay_cli *cli, const char *outcome, const char *path
                           assay_cli_quote(cli, path), ASSAY_MAX_BYTES >> 20);
 }
 
+static const char *real_folder_of(search *s, const char *path)
+{
+    assay_str written = {path, (size_t)(basename(path) - path)};
+    const char *real = assay_map_get(&s->folders, written);
+    if (!real && (real = assay_path_real_folder(s->cli, path)))
+        assay_map_put(s->cli->arena, &s->folders, written, (void *)real);
+    return real;
+}
+
 static bool add(search *s, assay_input_file input)
 {
     assay_arena *arena = s->cli->arena;
-    input.folder = assay_path_real_folder(s->cli, input.is_stream ? "" : input.path);
+    input.folder = real_folder_of(s, input.is_stream ? "" : input.path);
     if (!input.folder)
         return false;
     assay_str key = assay_str_of(

@@ -144,14 +144,31 @@ static bool finish(const writer *w, const char *path, FILE *stream)
     return (fclose(stream) == 0 && !has_failed) || assay_cli_fail_on(w->cli, "write", path, errno);
 }
 
+static bool holds(const char *path, assay_str sql)
+{
+    struct stat file;
+    bool is_same =
+        lstat(path, &file) == 0 && S_ISREG(file.st_mode) && (size_t)file.st_size == sql.len + 1;
+    FILE *stream = is_same ? fopen(path, "re") : NULL;
+    if (!stream)
+        return false;
+    for (size_t i = 0; is_same && i <= sql.len; i++)
+        is_same = getc_unlocked(stream) == (i < sql.len ? (unsigned char)sql.ptr[i] : '\n');
+    fclose(stream);
+    return is_same;
+}
+
+/* A file that is right already keeps its time, so a build tool sees what has changed. */
 static bool write_queries(const writer *w)
 {
     for (size_t i = 0; i < w->findings->queries.count; i++) {
-        const char *path = path_of(w, w->files[i]);
+        const char *path = path_of(w, w->files[i]), *sql = w->findings->queries.items[i]->sql;
+        if (holds(path, assay_str_of(sql)))
+            continue;
         FILE *stream = create(w, path);
         if (!stream)
             return false;
-        fprintf(stream, "%s\n", w->findings->queries.items[i]->sql);
+        fprintf(stream, "%s\n", sql);
         if (!finish(w, path, stream))
             return false;
     }

@@ -262,6 +262,15 @@ def test_two_thousand_entities_against_a_source(start, tmp_path):
     assert sum(query["kind"] == "table" for query in queries) == 2 * count
 
 
+def test_a_thousand_relations_in_postgres(start, postgres):
+    tables = "".join(
+        f"CREATE TABLE {'bronze.' * (i % 2)}s{i} (id int, day text);" for i in range(1000)
+    )
+    database = postgres.new_database(f"CREATE SCHEMA bronze; {tables} DROP TABLE s500")
+    reply = check(start(f"shop={postgres.url(database)}"), wide(1000))
+    assert [place[0] for place in places(reply)] == ["map_500.yaml"]
+
+
 def validate(daemon, mapping, resource="orders"):
     return daemon.validate(resource, yaml.safe_load(mapping))
 

@@ -1,6 +1,7 @@
 """`assay check` and `assay compile` on model projects, in process and through a daemon."""
 
 import json
+import os
 
 import pytest
 from harness import assay
@@ -169,11 +170,16 @@ def test_a_recompile_removes_only_what_it_wrote(tmp_path):
     (out / "silver/order.sql").unlink()
     (out / "silver/order.sql").symlink_to(tmp_path / "outside.sql")
 
+    edited, kept = out / "silver/customer.sql", out / "audits/order_key_unique.sql"
+    edited.write_text(edited.read_text().lower())
+    os.utime(kept, (0, 0))
+
     (shop / "marts.yaml").unlink()
     assert assay("compile", shop, "--output", out).returncode == 0
     assert assay("compile", shop, "--output", tmp_path / "fresh").returncode == 0
     assert tree(out) == {**tree(tmp_path / "fresh"), "gold/mine.sql": "mine"}
     assert (tmp_path / "outside.sql").read_text() == "outside"
+    assert kept.stat().st_mtime == 0
 
 
 def test_a_refused_compile_changes_nothing(tmp_path):
