@@ -247,6 +247,25 @@ def test_the_dialect_is_the_sources_own(start, tmp_path):
     assert "a dialect is needed" in error.message
 
 
+def test_a_refusal_that_many_queries_meet_is_one_issue(bare):
+    extract = "{regex_extract: ['(a|ab)+?(c|bcd)*', 1]}"
+    orders = ORDERS.replace('"$.id"', f'"$.id", transform: [{extract}]')
+    files = {
+        **FILES,
+        "entities.yaml": ENTITIES.replace(
+            "[order_id]", "[order_id]\n    quarantine: {retention: 1d}"
+        ),
+        "map_orders.yaml": orders + "unmapped: [$._load_id, $._ingested_at, $._source_row_id]",
+    }
+    queries = compile_(bare, files)["queries"]
+    assert sum("bcd" in query["sql"] for query in queries) > 1
+    assert check(bare, files)["valid"]
+    for call in check, compile_:
+        reply = call(bare, files, dialect="postgres")
+        assert places(reply) == [("map_orders.yaml", "UnsupportedByTarget", 5, 40)]
+        assert not reply.get("queries")
+
+
 def test_compile_warns_of_what_it_builds_otherwise(bare):
     files = {**FILES, "marts.yaml": MARTS + "    materialization: incremental_by_key\n"}
     assert check(bare, files)["warnings"] == []
