@@ -72,6 +72,36 @@ assay_status assay_arena_try(assay_arena *arena, void (*body)(void *context), vo
     return ASSAY_OK;
 }
 
+typedef struct {
+    assay_arena *lender, *scratch;
+    void (*body)(assay_arena *scratch, void *context);
+    void *context;
+} loan;
+
+static void use_loan(void *context)
+{
+    const loan *l = context;
+    l->body(l->scratch, l->context);
+}
+
+static void try_loan(void *context)
+{
+    const loan *l = context;
+    if (assay_arena_try(l->scratch, use_loan, context) != ASSAY_OK)
+        assay_arena_fail(l->lender);
+}
+
+void assay_arena_lend(assay_arena *arena, void (*body)(assay_arena *scratch, void *context),
+                      void *context)
+{
+    loan l = {arena, assay_arena_new(arena->allowance + (size_t)(arena->end - arena->next)), body,
+              context};
+    bool is_done = l.scratch && assay_arena_try(arena, try_loan, &l) == ASSAY_OK;
+    assay_arena_free(l.scratch);
+    if (!is_done)
+        assay_arena_fail(arena);
+}
+
 void assay_arena_fail(assay_arena *arena)
 {
     assert(arena->on_failure && "allocation outside assay_arena_try");

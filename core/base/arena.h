@@ -23,6 +23,11 @@ void assay_arena_free(assay_arena *arena);
 /* Runs `body`. On ASSAY_NO_MEMORY it was cut short; what it allocated stays valid. */
 assay_status assay_arena_try(assay_arena *arena, void (*body)(void *context), void *context);
 
+/* Runs `body` with an arena of its own, which has what is left of this one's cap and is then freed.
+ * It may allocate from both. If either runs out, so does this one. */
+void assay_arena_lend(assay_arena *arena, void (*body)(assay_arena *scratch, void *context),
+                      void *context);
+
 /* Leaves for the innermost try. For passing on a failure that a nested try or a library met. */
 _Noreturn void assay_arena_fail(assay_arena *arena);
 

@@ -5,7 +5,7 @@
 #include <xxhash.h>
 
 enum {
-    MIN_CAPACITY = 16
+    MIN_CAPACITY = 8
 };
 
 typedef struct assay_map_slot {

@@ -2,7 +2,7 @@
 #include "core/base/vec.h"
 
 enum {
-    MIN_CAPACITY = 8
+    MIN_CAPACITY = 4
 };
 
 void *assay_vec_grow(assay_arena *arena, const void *items, size_t count, size_t extra,

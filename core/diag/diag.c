@@ -38,6 +38,18 @@ assay_issue *assay_report_at(assay_diag *diag, assay_code code, assay_str path, 
     return add_issue(diag, code, path, span, message);
 }
 
+void assay_diag_copy(assay_diag *diag, const assay_issue *issue)
+{
+    assay_issue *copy = ASSAY_NEW(diag->arena, assay_issue);
+    *copy = *issue;
+    const char **texts[] = {&copy->path, &copy->message,   &copy->detail,
+                            &copy->fix,  &copy->edit.text, &copy->related.text};
+    for (size_t i = 0; i < ASSAY_COUNT_OF(texts); i++)
+        if (*texts[i])
+            *texts[i] = assay_copy(diag->arena, assay_str_of(*texts[i])).ptr;
+    ASSAY_PUSH(diag->arena, diag->issues, copy);
+}
+
 bool assay_diag_may_search(assay_diag *diag, size_t count)
 {
     bool allowed = diag->names_compared < MAX_NAMES_COMPARED;

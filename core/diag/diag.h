@@ -39,6 +39,9 @@ assay_issue *assay_report(assay_diag *diag, assay_code code, assay_path *path, a
 assay_issue *assay_report_at(assay_diag *diag, assay_code code, assay_str path, assay_span span,
                              const char *format, ...) ASSAY_PRINTF(5, 6);
 
+/* Adds an issue that lives in another arena. */
+void assay_diag_copy(assay_diag *diag, const assay_issue *issue);
+
 /* Whether to search `count` names for a suggestion. Past a generous total the answer is no, or
  * many misspellings among many names would take quadratic time. */
 bool assay_diag_may_search(assay_diag *diag, size_t count);

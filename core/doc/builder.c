@@ -22,6 +22,10 @@ bool assay_builder_charge(assay_builder *builder, size_t value_count, size_t dep
 
 bool assay_builder_add(assay_builder *builder, const assay_node *node)
 {
+    if (!builder->stack.items) {
+        builder->stack.items = builder->first_nodes;
+        builder->stack.capacity = ASSAY_FIRST_NODES;
+    }
     ASSAY_PUSH(builder->diag->arena, builder->stack, *node);
     assay_span *span = &builder->stack.items[builder->stack.count - 1].span;
     span->start += builder->diag->origin;
@@ -66,5 +70,6 @@ bool assay_builder_expects_key(const assay_builder *builder)
 
 const assay_node *assay_builder_root(const assay_builder *builder)
 {
-    return &builder->stack.items[0];
+    return memcpy(ASSAY_NEW(builder->diag->arena, assay_node), builder->stack.items,
+                  sizeof(assay_node));
 }

@@ -5,12 +5,19 @@
 #include "core/diag/diag.h"
 #include "core/doc/node.h"
 
+enum {
+    ASSAY_FIRST_NODES = 128
+};
+
 /* Start one as `{.diag = diag}`. In a map, keys and values take turns. */
 typedef struct {
     assay_diag *diag;
     ASSAY_VEC(assay_node) stack; /* Each open list or map, followed by what it has so far. */
     ASSAY_VEC(size_t) open;      /* Where those lists and maps are on the stack. */
     size_t value_count;
+
+    /* Where the stack starts out, so that a small document leaves nothing behind in the arena. */
+    assay_node first_nodes[ASSAY_FIRST_NODES];
 } assay_builder;
 
 /* Those that return bool report a limit as an issue and return false. Stop then. */

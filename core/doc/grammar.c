@@ -67,6 +67,7 @@ static void check_map(assay_diag *diag, assay_path *path, const assay_node *node
                       const assay_grammar *grammar)
 {
     assay_map seen = {0};
+    assay_map_reserve(diag->arena, &seen, node->map.count);
     ASSAY_EACH (entry, node->map) {
         assay_path at = assay_path_field(path, entry->key.text);
         const assay_node *first =

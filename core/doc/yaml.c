@@ -132,14 +132,23 @@ static bool is_implicit(const yaml_event_t *event)
     return event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
 }
 
+/* Most scalars stand in the text just as they are, perhaps in quotes. */
+static assay_str keep_text(const reader *r, assay_str text, assay_span span)
+{
+    size_t length = span.end - span.start, quote = length == text.len + 2;
+    assay_str written = {r->text.ptr + span.start + quote, length - 2 * quote};
+    return text.len && assay_str_equal(written, text) ? written : assay_copy(r->arena, text);
+}
+
 static bool read_scalar(reader *r)
 {
     const yaml_event_t *event = &r->event;
     if (!has_known_tag(r, event->data.scalar.tag))
         return false;
     assay_str text = {(const char *)event->data.scalar.value, event->data.scalar.length};
+    assay_span span = event_span(r);
     assay_node node = {ASSAY_NODE_STRING, .is_plain = is_implicit(event),
-                       .text = assay_copy(r->arena, text)};
+                       .text = keep_text(r, text, span)};
     if (!assay_builder_expects_key(&r->builder)) {
         if (node.is_plain)
             node = assay_scalar_resolve(r->arena, node.text);
@@ -147,8 +156,8 @@ static bool read_scalar(reader *r)
         return refuse(r, "YAML 1.2 has no merge key \"<<\"",
                       "Write the entries out, or alias the whole map.");
     }
-    node.span = event_span(r);
-    r->last_end = node.span.end;
+    node.span = span;
+    r->last_end = span.end;
     r->scalar_bytes += text.len;
 
     anchor *a = new_anchor(r, event->data.scalar.anchor);

@@ -23,6 +23,7 @@ typedef struct {
     const assay_place *at;
     assay_arena *arena;
     const assay_node *written;
+    assay_arena *scratch; /* For the library's trees. */
     const char *statement;
     PgQueryScanResult scanned;
     PgQueryProtobufParseResult parsed;
@@ -64,7 +65,7 @@ static assay_formula *leaf(const parser *p, assay_formula_kind kind, const char 
     formula->kind = kind;
     formula->span = span_of(p, word_at(p, location));
     formula->token = (assay_node){ASSAY_NODE_STRING, .is_plain = true, .span = formula->span,
-                                  .text = assay_str_of(text)};
+                                  .text = assay_copy(p->arena, assay_str_of(text))};
     return formula;
 }
 
@@ -436,7 +437,7 @@ static void keep(void *arena, void *memory)
 
 static void *unpack(const parser *p, const ProtobufCMessageDescriptor *type, PgQueryProtobuf bytes)
 {
-    ProtobufCAllocator allocator = {allocate, keep, p->arena};
+    ProtobufCAllocator allocator = {allocate, keep, p->scratch};
     return protobuf_c_message_unpack(type, &allocator, bytes.len, (const uint8_t *)bytes.data);
 }
 
@@ -463,9 +464,11 @@ static bool is_small(parser *p)
     return length <= MAX_BYTES && count <= MAX_OPERATORS;
 }
 
-static void parse(void *context)
+static void parse(assay_arena *scratch, void *context)
 {
     parser *p = context;
+    p->scratch = scratch;
+    p->statement = assay_format(scratch, PREFIX "%.*s", ASSAY_STR_ARG(p->written->text));
     if (!is_small(p))
         return;
     p->parsed = pg_query_parse_protobuf(p->statement);
@@ -481,6 +484,11 @@ static void parse(void *context)
     refuse(p, span_of(p, word_at(p, (int)(rest.ptr - p->statement))),
            assay_format(p->arena, "%.*s", (int)ASSAY_MIN(strcspn(error->message, "\n"), 200),
                         error->message));
+}
+
+static void parse_in_scratch(void *context)
+{
+    assay_arena_lend(((parser *)context)->arena, parse, context);
 }
 
 /* A name by itself may be a keyword too, such as order. */
@@ -503,8 +511,7 @@ const assay_formula *assay_formula_parse(const assay_place *at, const assay_node
         refuse(&p, written->span, "it has a NUL character");
         return NULL;
     }
-    p.statement = assay_format(p.arena, PREFIX "%.*s", ASSAY_STR_ARG(written->text));
-    assay_status status = assay_arena_try(p.arena, parse, &p);
+    assay_status status = assay_arena_try(p.arena, parse_in_scratch, &p);
     pg_query_free_scan_result(p.scanned);
     pg_query_free_protobuf_parse_result(p.parsed);
     if (status != ASSAY_OK)

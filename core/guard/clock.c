@@ -14,7 +14,7 @@ static bool is_adrift(const assay_expr *value)
 bool assay_clock_read(assay_guard *guard, const assay_expr *at, const assay_expr *value,
                       const char *deed)
 {
-    if (!is_adrift(value) || guard->ignores_clocks)
+    if (!is_adrift(value))
         return true;
     assay_arena *arena = guard->diag->arena;
     const char *zone = value->meaning->zone;

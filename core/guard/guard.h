@@ -14,8 +14,7 @@ typedef struct {
     const assay_catalog *catalog;       /* May be NULL. */
     const assay_expr *first_conversion; /* NULL while nothing reads the table of rates. */
     bool needs_bases;                   /* Money without a tax basis is in no sum, as in models. */
-    bool ignores_clocks;
-    assay_exprs adrift; /* The wall clocks that it has refused to read. */
+    assay_exprs adrift;                 /* The wall clocks that it has refused to read. */
 
     /* The code that a condition has shown a column of currencies to hold, by the column's id. */
     assay_map pins;

@@ -122,7 +122,9 @@ static bool meet_bases(const assay_meeting *m, assay_meaning *out)
     else if (is_additive(m))
         out->basis = basis_of_sum(a, b, m->how == ASSAY_DIFFERENCE);
     else
-        out->basis = a && b ? ASSAY_NO_BASIS : ASSAY_MAX(a, b);
+        out->basis = (a && b) || (m->guard->needs_bases && m->how == ASSAY_PRODUCT)
+                         ? ASSAY_NO_BASIS
+                         : ASSAY_MAX(a, b);
     if (a == b || out->basis || m->how == ASSAY_PRODUCT)
         return assay_money_has_bases(m);
 

@@ -28,6 +28,7 @@ struct assay_plan_column {
     const assay_meaning *meaning;
     bool is_gone;                      /* Dropped, or overwritten with something else. */
     assay_str canonical;               /* The field that it was declared to be. May be empty. */
+    void *owner;                       /* What the front end knows it as. May be NULL. */
     const assay_plan_column *original; /* Of which it is a copy, perhaps cleaned. May be NULL. */
 };
 

@@ -225,6 +225,8 @@ assay_term *assay_lower_if(assay_sql *sql, const assay_expr *call)
     const assay_expr *args = call->args.items;
     assay_term *condition = assay_lower(sql, args);
     assay_term *then = lower_if(sql, NULL, condition, args + 1, call->type);
+    if (assay_expr_is_null(args + 2))
+        return branch(sql, condition, then, NULL);
     return branch(sql, condition, then,
                   lower_if(sql, "(NOT coalesce($1, FALSE))", condition, args + 2, call->type));
 }

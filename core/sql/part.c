@@ -53,6 +53,11 @@ static void want(assay_sql *sql, assay_columns *columns, size_t first)
     columns->count = count;
 }
 
+static const assay_plan_column *viewed(const assay_plan_column *scanned)
+{
+    return scanned->node->view->columns.items[scanned - scanned->node->columns.items];
+}
+
 /* Adds what a node reads for the wanted columns to those. */
 static void trace(assay_sql *sql, const assay_plan_node *node, assay_columns *wanted)
 {
@@ -63,7 +68,10 @@ static void trace(assay_sql *sql, const assay_plan_node *node, assay_columns *wa
     ASSAY_EACH (column, node->columns) {
         if (!is_wanted(sql, column))
             continue;
-        assay_columns_read(sql->arena, column->value, wanted);
+        if (node->view)
+            ASSAY_PUSH(sql->arena, *wanted, viewed(column));
+        else
+            assay_columns_read(sql->arena, column->value, wanted);
         if (column->otherwise)
             ASSAY_PUSH(sql->arena, *wanted, column->otherwise);
         if (column->condition && column->condition != condition)
@@ -133,16 +141,25 @@ static void lower_scan(assay_sql *sql, const assay_plan_node *scan)
             assay_part_bind(sql, column, assay_lower_scanned(sql, column->source, column->type));
 }
 
-static bool is_step(const assay_plan_node *node)
-{
-    return node->kind == ASSAY_PLAN_PROJECT || node->kind == ASSAY_PLAN_FILTER;
-}
-
 static bool is_stored(const assay_sql *sql, const assay_plan_node *node)
 {
     return node->kind == ASSAY_PLAN_SCAN &&
            (!node->view || sql->target->stored == ASSAY_STORED_ALL ||
             (sql->target->stored == ASSAY_STORED_RESULTS && !node->view->is_scratch));
+}
+
+/* A scratch table that is not stored is one more step, which renames the columns of its view. */
+static bool is_step(const assay_sql *sql, const assay_plan_node *node)
+{
+    return node->kind == ASSAY_PLAN_PROJECT || node->kind == ASSAY_PLAN_FILTER ||
+           (node->view && node->view->is_scratch && !is_stored(sql, node));
+}
+
+static void lower_view(assay_sql *sql, const assay_plan_node *scan)
+{
+    ASSAY_EACH (column, scan->columns)
+        if (is_wanted(sql, column))
+            assay_part_bind(sql, column, assay_lower_column(sql, viewed(column)));
 }
 
 assay_sql *assay_part_lower(const assay_sql *like, const assay_plan_node *top,
@@ -153,7 +170,7 @@ assay_sql *assay_part_lower(const assay_sql *like, const assay_plan_node *top,
     *sql = (assay_sql){arena, like->diag, like->target, like->dialect, .query = like->query};
     ASSAY_VEC(const assay_plan_node *) steps = {0};
     const assay_plan_node *base = top;
-    for (; is_step(base); base = base->input)
+    for (; is_step(sql, base); base = base->view ? base->view->node : base->input)
         ASSAY_PUSH(arena, steps, base);
 
     assay_columns wanted = {0};
@@ -185,7 +202,7 @@ assay_sql *assay_part_lower(const assay_sql *like, const assay_plan_node *top,
         if (node->kind == ASSAY_PLAN_FILTER)
             kept = lower_filter(sql, node, kept, ++filter_count);
         else
-            lower_project(sql, node);
+            (node->view ? lower_view : lower_project)(sql, node);
     }
     sql->allows_null = sql->is_lenient = false;
     sql->select.filter = sql->filter;

@@ -173,27 +173,24 @@ static void import_join(importer *im)
 }
 
 /* PostgreSQL gives up on a string that has two collations. */
-static void import_union(importer *im, const assay_output *others, size_t count)
+static void import_union(importer *im)
 {
     assay_str *names = ASSAY_NEW_ARRAY(im->arena, assay_str, im->made.count);
     for (size_t i = 0; i < im->made.count; i++)
         names[i] = bind_anew(im, im->made.items[i]);
     assay_buf from = {.arena = im->arena};
-    for (const assay_output *other = others; other != others + count; other++) {
+    ASSAY_EACH (other, im->node->others) {
         assay_sql *part = lower_other(im, other, 0);
         for (size_t i = 0; i < im->made.count; i++) {
             const assay_plan_column *column = other->columns.items[index_of(im, im->made.items[i])];
             assay_term *term = exact(part, column);
-            bool is_collated =
-                count > 1 && column->type.kind == ASSAY_STRING && part->dialect == ASSAY_POSTGRES;
+            bool is_collated = column->type.kind == ASSAY_STRING && part->dialect == ASSAY_POSTGRES;
             assay_part_give(part, is_collated ? assay_term_bytewise(part, term) : term, names[i]);
         }
-        assay_buf_add_text(&from, count == 1   ? ""
-                                  : from.count ? " UNION ALL SELECT * FROM "
-                                               : "(SELECT * FROM ");
+        assay_buf_add_text(&from, from.count ? " UNION ALL SELECT * FROM " : "(SELECT * FROM ");
         assay_buf_add_text(&from, seal(part));
     }
-    assay_buf_add_text(&from, count == 1 ? "" : ") AS united");
+    assay_buf_add_text(&from, ") AS united");
     im->sql->from = assay_buf_str(&from).ptr;
 }
 
@@ -259,15 +256,12 @@ void assay_part_import(assay_sql *sql, const assay_plan_node *node, assay_column
         import_join(&im);
         break;
     case ASSAY_PLAN_UNION:
-        import_union(&im, node->others.items, node->others.count);
+        import_union(&im);
         break;
     case ASSAY_PLAN_SORT:
         import_sort(&im, results);
         break;
     default:
-        if (node->view->is_scratch)
-            import_union(&im, node->view, 1);
-        else
-            import_view(&im);
+        import_view(&im);
     }
 }

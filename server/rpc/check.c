@@ -89,6 +89,7 @@ static void check_findings(assay_job *job)
     }
     ASSAY_EACH (p, c->projects) {
         assay_project_fill(job, p);
+        p->project->lists_types = c->request->with_types;
         assay_project_check(p->project);
     }
     job->then = c->then;

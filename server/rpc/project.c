@@ -44,9 +44,13 @@ static assay_model_files complete(assay_job *job, assay_model_files part)
 
 assay_project *assay_job_parse_project(assay_job *job, assay_model_files files)
 {
+    uint32_t first_given = files.items->origin;
     if (!assay_member_entity_model(files))
         files = complete(job, files);
-    return assay_project_parse(job->arena, files.items, files.count, job->catalog);
+    assay_project *project =
+        assay_project_parse(job->arena, files.items, files.count, job->catalog);
+    project->first_listed = first_given;
+    return project;
 }
 
 assay_str assay_relation_name(assay_arena *arena, const char *layer, assay_str name)

@@ -250,6 +250,12 @@ Assay__V1__DocumentReport **assay_report_project(assay_project *project, size_t 
     add_issues(&r, &project->diag);
     if (with_types) {
         add_entities(&r, first_given);
+        ASSAY_EACH (mart, project->marts) {
+            size_t index =
+                assay_project_locate(project, &(assay_span){mart->span.start, mart->span.end});
+            if (index >= first_given)
+                report_columns(arena, mart, add_output(r.drafts + index));
+        }
         add_expressions(&r, project->expressions, r.drafts + first_given);
     }
     Assay__V1__DocumentReport **reports =

@@ -147,6 +147,7 @@ static void check_mapping(assay_job *job)
     ASSAY_EACH (input, project->inputs)
         if (strcmp((*input)->layer, "bronze") == 0 && assay_str_equal((*input)->name, source))
             assay_project_fill_input(job, need, *input);
+    project->lists_types = true;
     assay_project_check(project);
 
     verdict *reply = new_verdict(job, &project->diag, expressions_of(project, mapping));

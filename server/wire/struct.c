@@ -126,8 +126,10 @@ const assay_node *assay_struct_read(assay_arena *arena, const Assay__Wire__Struc
     bool ok = assay_builder_open(&r.builder, ASSAY_NODE_MAP, 0);
     for (size_t i = 0; ok && i < message->n_fields; i++)
         ok = read_entry(&r, (assay_str){(char *)message->fields[i].data, message->fields[i].len});
-    if (ok)
-        return assay_builder_close(&r.builder, 0);
+    if (ok) {
+        assay_builder_close(&r.builder, 0);
+        return assay_builder_root(&r.builder);
+    }
     if (r.problem)
         assay_fail(error, ASSAY_E_INVALID_ARGUMENT, "malformed protobuf: in a Struct, %s",
                    r.problem);

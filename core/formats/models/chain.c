@@ -11,7 +11,6 @@ typedef struct {
     assay_expr value;
     assay_expr_list losses;
     const assay_node *enum_map; /* The last, while only to_string has followed it. */
-    bool has_converted;
 } chain;
 
 static bool has_step(const assay_mapped *mapped, const char *name)
@@ -66,13 +65,12 @@ static void declare(chain *c)
     if (currency && currency->kind == ASSAY_NODE_STRING)
         memcpy(meaning.currency, currency->text.ptr, currency->text.len);
     else if (currency && (codes = find_codes(c, assay_node_get(currency, "column"))))
-        meaning.currency_column = codes->aspects[ASSAY_VALUE];
+        meaning.currency_column = &codes->field->column;
     if (zone)
         meaning.zone =
             assay_zone_resolve(c->lowering.diag, &(assay_path){.text = c->lowering.path}, zone);
     if (!currency && !zone)
         return;
-    c->mapped->codes = codes ? codes->field : NULL;
     c->value.meaning = assay_meaning_keep(c->model->arena, meaning);
     keep(c, &c->mapped->at, c->value);
 }
@@ -80,11 +78,11 @@ static void declare(chain *c)
 static assay_expr convert(chain *c, const assay_place *at, const assay_node *args)
 {
     const assay_place *here = &c->lowering;
-    bool is_by_row = !c->has_converted && c->mapped->codes && !assay_is_currency_code(args->text);
+    bool is_by_row = c->value.meaning->currency_column && !assay_is_currency_code(args->text);
     const assay_mapped *codes = is_by_row ? find_codes(c, args) : NULL;
     const assay_mapped *anchor =
         find_sibling(c, args + 2, ASSAY_DATES, "date of the rate", "a date or a timestamp");
-    c->has_converted = c->mapped->field->entity->converts = true;
+
     if (!anchor || (is_by_row && !codes) || !assay_node_find(c->mapped->node, "currency_in")) {
         if (anchor && !is_by_row) {
             assay_issue *issue = ASSAY_REFUSE(*here, RESOLUTION_ERROR,
@@ -111,14 +109,17 @@ static void guard_step(chain *c, assay_expr *value)
     assay_guard_value(m, &found, value);
     ASSAY_EACH (each, found.issues) {
         assay_issue *issue = *each;
-        assay_diag *stage = issue->code == ASSAY_UNDECLARED_ZONE         ? &m->guardrails
-                            : issue->code == ASSAY_UNSUPPORTED_BY_TARGET ? &m->emission
-                                                                         : &m->lowering;
-        if (stage == &m->emission && c->mapped->field->lacks_rates)
+        assay_diag *stage = issue->code == ASSAY_UNDECLARED_ZONE ? &m->later[ASSAY_GUARDRAILS]
+                            : issue->code == ASSAY_UNSUPPORTED_BY_TARGET
+                                ? &m->later[ASSAY_EMISSION]
+                                : &m->later[ASSAY_LOWERING];
+        if (stage == &m->later[ASSAY_EMISSION] && c->mapped->field->lacks_rates)
             continue;
-        c->mapped->field->lacks_rates |= stage == &m->emission;
-        if (stage != &m->guardrails)
-            issue->path = (stage == &m->emission ? c->mapped->field->at : c->mapped->at).path.ptr;
+        c->mapped->field->lacks_rates |= stage == &m->later[ASSAY_EMISSION];
+        if (stage != &m->later[ASSAY_GUARDRAILS])
+            issue->path =
+                (stage == &m->later[ASSAY_EMISSION] ? c->mapped->field->at : c->mapped->at)
+                    .path.ptr;
         ASSAY_PUSH(m->arena, stage->issues, issue);
     }
 }
@@ -129,12 +130,12 @@ static bool is_postponed(chain *c, const assay_place *at, assay_op op, assay_cha
     bool is_epoch =
         op == ASSAY_OP_PARSE_TS && assay_str_starts_with(step.args->text, ASSAY_STR("UNIX_"));
     if (is_epoch)
-        assay_postpone(c->mapped, *at,
+        assay_postpone(c->model, *at,
                        assay_format(c->model->arena, "the format %s",
                                     assay_quoted(c->model, step.args->text)));
     for (size_t i = 0; op == ASSAY_OP_ENUM_MAP && i < step.count; i += 2)
         if (assay_str_is(step.args[i].text, "*"))
-            assay_postpone(c->mapped, *at, "the fallback \"*\" of enum_map");
+            assay_postpone(c->model, *at, "the fallback \"*\" of enum_map");
     return is_epoch;
 }
 
@@ -185,12 +186,12 @@ static bool apply_step(chain *c, const assay_place *at, const assay_node *node, 
             guard_step(c, &after);
         keep(c, at, after);
     }
-    assay_expr *listed = assay_expr_keep(m->arena, c->value);
-    listed->path = at->path;
-    listed->span = at->span;
-    ASSAY_PUSH(m->arena, m->project->expressions, listed);
+    assay_list_typed(m, &(assay_expr){ASSAY_EXPR_CALL, c->value.type, .meaning = c->value.meaning,
+                                      .span = at->span, .path = at->path,
+                                      .function = assay_function_of(op)});
 
     c->mapped->may_be_null |= transform->may_give_null;
+    c->mapped->may_fail |= c->value.type.kind != ASSAY_STRING || transform->may_give_null;
     c->mapped->is_parsed |= op == ASSAY_OP_PARSE_TS;
     c->enum_map = op == ASSAY_OP_ENUM_MAP ? node : op == ASSAY_OP_TO_STRING ? c->enum_map : NULL;
     if (op == ASSAY_OP_PARSE_TS || op == ASSAY_OP_PARSE_DATE || op == ASSAY_OP_TO_UTC ||
@@ -251,9 +252,9 @@ assay_expr assay_chain_value(assay_model *m, assay_mapped *mapped)
     const assay_place *at = &mapped->at;
     assay_type type = mapped->field->type;
     chain c = {
-        m, mapped, assay_in(&m->lowering, *at),
+        m, mapped, assay_in(&m->later[ASSAY_LOWERING], *at),
         .value = assay_mapping_read(m, mapped->mapping, at, assay_node_text(mapped->node, "from"))};
-    size_t lowering_before = m->lowering.issues.count;
+    size_t lowering_before = m->later[ASSAY_LOWERING].issues.count;
     declare(&c);
     const assay_node *steps = assay_node_items(mapped->node, "transform");
     for (size_t i = 0; i < steps->list.count; i++) {
@@ -276,9 +277,9 @@ assay_expr assay_chain_value(assay_model *m, assay_mapped *mapped)
         return assay_make_null(at, type);
     }
     check_declarations(&c);
-    for (size_t i = lowering_before; i < m->lowering.issues.count; i++)
-        if (m->lowering.issues.items[i]->code != ASSAY_UNKNOWN_ZONE)
-            m->lowering.issues.items[i]->code = ASSAY_RESOLUTION_ERROR;
+    for (size_t i = lowering_before; i < m->later[ASSAY_LOWERING].issues.count; i++)
+        if (m->later[ASSAY_LOWERING].issues.items[i]->code != ASSAY_UNKNOWN_ZONE)
+            m->later[ASSAY_LOWERING].issues.items[i]->code = ASSAY_RESOLUTION_ERROR;
     note_aspects(&c);
     assay_expr value = assay_cast_read(at, c.value, type);
     value.meaning = c.value.meaning;

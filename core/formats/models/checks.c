@@ -208,8 +208,9 @@ static assay_draft pair_sides(assay_model *m, assay_place at, const side sides[2
     return d;
 }
 
-static void plan_reconcile(assay_model *m, const assay_node *check)
+void assay_plan_reconcile(assay_model *m, void *subject)
 {
+    const assay_node *check = subject;
     side sides[2];
     if (!read_sides(m, check, sides) || !sides[0].field->entity->table ||
         !sides[1].field->entity->table)
@@ -227,8 +228,7 @@ static void plan_reconcile(assay_model *m, const assay_node *check)
         assay_make_is_true(
             &at, ASSAY_CALL(&at, LTE, gap,
                             assay_make_literal(&at, assay_node_get(check, "tolerance")))));
-    assay_artifact *table = assay_new_table(
-        m, "silver", assay_str_of(assay_format(m->arena, "%.*s__reconcile", ASSAY_STR_ARG(name))));
+    assay_artifact *table = assay_new_table(m, "silver", "%.*s__reconcile", ASSAY_STR_ARG(name));
 
     d = assay_draft_of(m, at, assay_add_table(&d, check, table));
     const assay_plan_node *scan = d.output.node;
@@ -242,8 +242,9 @@ static void plan_reconcile(assay_model *m, const assay_node *check)
                     ASSAY_STR_ARG(name));
 }
 
-static void plan_coverage(assay_model *m, const assay_node *check)
+void assay_plan_coverage(assay_model *m, void *subject)
 {
+    const assay_node *check = subject;
     const assay_relationship *r =
         assay_map_get(&m->relationship_named, assay_node_text(check, "relationship"));
     if (!r->from->table || !r->to->table)
@@ -268,12 +269,4 @@ static void plan_coverage(assay_model *m, const assay_node *check)
         &d, check, assay_node_has_word(check, "on_fail", "fail"),
         assay_format(m->arena, "have too few rows of %s", assay_quoted(m, r->from->name)),
         "%.*s_coverage", ASSAY_STR_ARG(assay_node_text(check, "name")));
-}
-
-void assay_plan_checks(assay_model *m)
-{
-    ASSAY_EACH (check, assay_node_items(m->entity_model, "reconcile")->list)
-        plan_reconcile(m, check);
-    ASSAY_EACH (check, assay_node_items(m->entity_model, "coverage")->list)
-        plan_coverage(m, check);
 }

@@ -166,7 +166,7 @@ static assay_expr row_condition(assay_model *m, const assay_entity *entity, cons
     assay_expr *holds = assay_expr_keep(
         m->arena,
         assay_formula_bind(&b.scope, assay_formula_of(m, assay_node_get(rule->node, "expr"))));
-    assay_expr_collect(m->arena, holds, &m->project->expressions);
+    assay_list_typed(m, holds);
     size_t issues_before = m->diag->issues.count;
     assay_guard_value(m, &refusals, holds);
     ASSAY_EACH (issue, refusals.issues)

@@ -94,6 +94,7 @@ static void parse_expr(assay_model *m, assay_path *parent, const assay_node *rec
     if (!(*written = assay_node_find(record, "expr")))
         return;
     assay_path path = assay_path_field(parent, ASSAY_STR("expr"));
+    m->may_convert |= strcasestr(assay_copy(m->arena, (*written)->text).ptr, "convert") != NULL;
     assay_place at = {m->diag, assay_path_text(m->arena, &path), (*written)->span};
     assay_map_put(m->arena, &m->formulas,
                   (assay_str){(const char *)written, sizeof(const assay_node *)},
@@ -164,16 +165,24 @@ static void note_document(assay_model *m, size_t kind, assay_path *document, con
     }
 }
 
+static void check_grammar(assay_model *m, void *subject)
+{
+    const assay_model_file *file = subject;
+    assay_path document = {.field = stem_of(file->name), .is_document = true};
+    assay_grammar_check(m->diag, &document, file->root,
+                        assay_document_kinds[kind_from(0, file->root, file->text)].grammar,
+                        "the file");
+}
+
 static void read_document(assay_model *m, const assay_model_file *file, size_t kind)
 {
     assay_path document = {.field = stem_of(file->name), .is_document = true};
     const assay_node *root = file->root;
     size_t issues_before = m->diag->issues.count;
     if (!root) {
-        assay_issue *issue = ASSAY_NEW(m->arena, assay_issue);
-        *issue = *file->fault;
-        issue->path = assay_path_text(m->arena, &document).ptr;
-        ASSAY_PUSH(m->arena, m->diag->issues, issue);
+        assay_issue issue = *file->fault;
+        issue.path = assay_path_text(m->arena, &document).ptr;
+        assay_diag_copy(m->diag, &issue);
     } else if (kind == ASSAY_DOCUMENT_KIND_COUNT ||
                kind_from(kind + 1, root, file->text) < ASSAY_DOCUMENT_KIND_COUNT) {
         assay_report(m->diag, ASSAY_SPEC_PARSE_ERROR, &document,
@@ -182,8 +191,7 @@ static void read_document(assay_model *m, const assay_model_file *file, size_t k
             ->fix = "Start it with catalog_version, spec_version, mapping_version, metrics_version "
                     "or marts_version, set to 1.";
     } else {
-        assay_grammar_check(m->diag, &document, root, assay_document_kinds[kind].grammar,
-                            "the file");
+        assay_in_scratch(m, check_grammar, (void *)file);
     }
     if (m->diag->issues.count == issues_before)
         note_document(m, kind, &document, root);

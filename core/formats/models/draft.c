@@ -113,13 +113,32 @@ assay_columns assay_columns_of(assay_arena *arena, const assay_plan_column *colu
     return chosen;
 }
 
-assay_artifact *assay_new_table(assay_model *m, const char *layer, assay_str name)
+assay_artifact *assay_new_table(assay_model *m, const char *layer, const char *name, ...)
 {
+    va_list args;
+    va_start(args, name);
     assay_artifact *table = ASSAY_NEW(m->arena, assay_artifact);
     table->layer = layer;
-    table->name = name;
-    table->table.name = assay_str_of(assay_format(m->arena, "%s.%.*s", layer, ASSAY_STR_ARG(name)));
+    table->name = assay_str_of(assay_vformat(m->arena, name, args));
+    table->table.name = assay_str_of(assay_format(m->arena, "%s.%s", layer, table->name.ptr));
+    va_end(args);
     return table;
+}
+
+assay_artifact *assay_keep_table(assay_model *m, assay_artifact *table)
+{
+    if (!assay_is_in_scratch(m))
+        return table;
+    const assay_schema *schema = table->table.schema;
+    assay_column *columns = ASSAY_NEW_ARRAY(m->lasting, assay_column, schema->count);
+    for (size_t i = 0; i < schema->count; i++) {
+        columns[i] = schema->items[i];
+        columns[i].name = assay_copy(m->lasting, columns[i].name);
+    }
+    assay_artifact *kept = ASSAY_NEW(m->lasting, assay_artifact);
+    kept->table = (assay_table){assay_copy(m->lasting, table->table.name),
+                                assay_schema_of(m->lasting, columns, schema->count), NULL};
+    return kept;
 }
 
 const assay_plan_node *assay_scan_table(assay_model *m, const assay_artifact *table)
@@ -149,8 +168,10 @@ assay_artifact *assay_add_table(assay_draft *d, const void *owner, assay_artifac
         const assay_plan_column *column = d->output.columns.items[i];
         columns[i] = (assay_column){column->name, column->type, .is_nullable = true};
     }
-    table->table.schema = assay_schema_of(m->arena, columns, count);
-    if (assay_map_put(m->arena, &m->table_names, table->table.name, table))
+    if (!table->table.schema)
+        table->table.schema = assay_schema_of(m->arena, columns, count);
+    if (table->kind == ASSAY_ARTIFACT_TABLE &&
+        assay_map_put(m->lasting, &m->table_names, assay_copy(m->lasting, table->table.name), m))
         ASSAY_REFUSE(d->at, GUARDRAIL_ERROR, "two tables would be named %s",
                      assay_quoted(m, table->table.name));
     return add(d, owner, table);
@@ -176,9 +197,9 @@ void assay_add_audit(assay_draft *d, const void *owner, bool is_blocking, const 
         *c = assay_ascii_lower(*c);
         *c = (char)((*c >= 'a' && *c <= 'z') || assay_ascii_is_digit(*c) ? *c : '_');
     }
-    assay_artifact *audit =
-        assay_add_artifact(d, owner, ASSAY_ARTIFACT_AUDIT,
-                           assay_unique_name(m->arena, &m->audit_names, assay_str_of(text)));
+    assay_artifact *audit = assay_add_artifact(
+        d, owner, ASSAY_ARTIFACT_AUDIT,
+        assay_unique_name(m->lasting, &m->audit_names, assay_copy(m->lasting, assay_str_of(text))));
     audit->is_blocking = is_blocking;
     audit->offence = offence;
 }

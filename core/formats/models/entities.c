@@ -34,7 +34,9 @@ static void plan_table(assay_model *m, const assay_verdicts *v, assay_draft d)
     }
     assay_draft_give(&d, ASSAY_STR("_quality_flags"), assay_fired_names(&d, v, columns, false));
     assay_draft_give(&d, ASSAY_STR("_quality_ok"), is_ok);
-    entity->table = assay_add_table(&d, entity, assay_new_table(m, "silver", entity->name));
+    entity->table = assay_keep_table(
+        m, assay_add_table(&d, entity,
+                           assay_new_table(m, "silver", "%.*s", ASSAY_STR_ARG(entity->name))));
 }
 
 static void audit_ingestion(assay_model *m, const assay_verdicts *v)
@@ -179,5 +181,6 @@ void assay_plan_entity(assay_model *m, assay_entity *entity)
         if ((*field)->aspects[ASSAY_SHADOW])
             audit_shadow(m, *field);
     }
-    plan_tally(m, &v);
+    if (!assay_is_in_scratch(m)) /* Only a run has a use for it. */
+        plan_tally(m, &v);
 }

@@ -24,28 +24,6 @@ bool assay_has_aggregate(const assay_expr *value)
     return value->kind == ASSAY_EXPR_CALL && assay_op_is_aggregate(value->function->op);
 }
 
-static assay_str key_of(const assay_plan_column *column)
-{
-    return (assay_str){(const char *)&column->id, sizeof column->id};
-}
-
-void assay_mean_field(assay_model *m, assay_plan_column *column, assay_attribute *field,
-                      const assay_plan_column *codes)
-{
-    assay_meaning meaning = field->meaning;
-    meaning.currency_column = codes;
-    bool is_known = meaning.unit || meaning.zone || meaning.is_parsed;
-    column->meaning = is_known ? assay_meaning_keep(m->arena, meaning) : &assay_undeclared;
-    column->canonical = field->canonical ? field->canonical->name : (assay_str){0};
-    if (field->adrift)
-        assay_note_adrift(m, column, field);
-}
-
-void assay_note_adrift(assay_model *m, const assay_plan_column *column, assay_attribute *field)
-{
-    assay_map_put(m->arena, &m->adrift, key_of(column), field);
-}
-
 void assay_report_adrift(assay_model *m, assay_diag *diag, assay_attribute *field,
                          const char *reader)
 {
@@ -65,8 +43,7 @@ void assay_report_adrift(assay_model *m, assay_diag *diag, assay_attribute *fiel
 static bool blame_fields(assay_model *m, assay_diag *diag, const assay_expr *value,
                          const assay_issue *issue)
 {
-    assay_attribute *field =
-        value->kind == ASSAY_EXPR_COLUMN ? assay_map_get(&m->adrift, key_of(value->column)) : NULL;
+    assay_attribute *field = value->kind == ASSAY_EXPR_COLUMN ? value->column->owner : NULL;
     if (field)
         assay_report_adrift(m, diag, field, issue->path);
     bool is_blamed = field;
@@ -84,11 +61,19 @@ bool assay_guard_value(assay_model *m, assay_diag *diag, assay_expr *value)
     m->guard.adrift.count = 0;
     assay_guard_expr(&m->guard, value);
     m->guard.diag = m->diag;
+    const assay_expr *conversion = m->guard.first_conversion;
+    if (conversion && !m->conversion.path.ptr)
+        m->conversion = (assay_expr){.span = conversion->span,
+                                     .path = assay_copy(m->lasting, conversion->path)};
+    m->guard.first_conversion = NULL;
     ASSAY_EACH (each, found.issues) {
         assay_issue *issue = *each;
         bool is_blamed = false;
         for (size_t i = 0; issue->code == ASSAY_UNDECLARED_ZONE && i < m->guard.adrift.count; i++)
             is_blamed |= blame_fields(m, diag, m->guard.adrift.items[i], issue);
+        if (issue->code == ASSAY_UNDECLARED_ZONE)
+            issue->fix =
+                "Follow it with AT TIME ZONE and its zone, such as 'UTC' or 'Europe/Berlin'.";
         if (!is_blamed && !is_reported[issue->code])
             ASSAY_PUSH(m->arena, diag->issues, issue);
         is_reported[issue->code] = true;

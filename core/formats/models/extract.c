@@ -4,25 +4,26 @@
 #include "core/types/widen.h"
 #include "core/types/zone.h"
 
-assay_type assay_declared_type(assay_place at, assay_str written)
+assay_type assay_declared_type(assay_str written)
 {
     int64_t digits[2];
     assay_kind kind;
     assay_model_type(written, digits, &kind);
     assay_type type =
         kind == ASSAY_DECIMAL ? assay_type_decimal(digits[0], digits[1]) : assay_type_of(kind);
-    if (kind != ASSAY_DECIMAL || type.precision)
-        return type;
+    return assay_type_is_unbounded(type) ? assay_type_of(ASSAY_NO_KIND) : type;
+}
+
+void assay_refuse_type(assay_place at, assay_str written)
+{
     ASSAY_REFUSE(at, TYPE_CHECK_ERROR,
                  "%.*s is no type: a decimal has 1 to %d digits, and at most as many places",
                  ASSAY_STR_ARG(written), ASSAY_MAX_PRECISION);
-    return assay_type_of(ASSAY_NO_KIND);
 }
 
-void assay_postpone(const assay_mapped *mapped, assay_place at, const char *feature)
+void assay_postpone(assay_model *m, assay_place at, const char *feature)
 {
-    mapped->field->entity->unbuilt.arena = at.diag->arena;
-    ASSAY_REFUSE(assay_in(&mapped->field->entity->unbuilt, at), UNSUPPORTED_BY_TARGET,
+    ASSAY_REFUSE(assay_in(&m->later[ASSAY_BUILDING], at), UNSUPPORTED_BY_TARGET,
                  "Assay cannot build %s", feature);
 }
 
@@ -44,9 +45,9 @@ static void list_column(scanner *s, assay_str name, const struct assay_read *pat
     ASSAY_PUSH(m->arena, s->columns, known ? *known : assay_column_unseen(name));
     if (known || !found->schema)
         return;
-    assay_place at =
-        assay_at(assay_in(&m->guardrails, path->reader ? path->reader->at : s->mapping->at),
-                 path->node, "%s", path->key);
+    assay_place at = assay_at(
+        assay_in(&m->later[ASSAY_GUARDRAILS], path->reader ? path->reader->at : s->mapping->at),
+        path->node, "%s", path->key);
     assay_issue *issue = ASSAY_REFUSE(at, UNKNOWN_COLUMN, "%s has no column %s",
                                       assay_quoted(m, found->name), assay_quoted(m, name));
     assay_suggest_among(at.diag, issue, &s->known, &(assay_node){.text = name});
@@ -54,15 +55,11 @@ static void list_column(scanner *s, assay_str name, const struct assay_read *pat
 
 static void check_source(assay_model *m, assay_mapping *mapping)
 {
-    assay_model_input *input = mapping->input;
-    const assay_input *found = &input->found;
-    input->table = (assay_table){found->name, found->schema, NULL};
-    if (!found->schema)
-        input->table.name =
-            assay_str_of(assay_format(m->arena, "bronze.%.*s", ASSAY_STR_ARG(input->name)));
+    const assay_input *found = &mapping->input->found;
     if (found->schema || !found->absence)
         return;
-    assay_place at = assay_at_key(assay_in(&m->guardrails, mapping->at), mapping->node, "source");
+    assay_place at =
+        assay_at_key(assay_in(&m->later[ASSAY_GUARDRAILS], mapping->at), mapping->node, "source");
     assay_closest closest = assay_input_closest(at.diag, found);
     assay_suggest(m->arena, ASSAY_REFUSE(at, UNKNOWN_RESOURCE, "%s", found->absence), &closest,
                   assay_node_get(mapping->node, "source"));
@@ -91,6 +88,7 @@ static void scan_source(assay_model *m, assay_mapping *mapping)
     assay_plan_node *scan = assay_plan_scan(&m->plan, mapping->source, schema);
     scan->table = &mapping->input->table;
     mapping->rows = mapping->scan = scan;
+    mapping->bronze = mapping->extracted = (assay_map){0};
     ASSAY_EACH (column, scan->columns)
         assay_map_put(m->arena, &mapping->bronze, column->name, column);
 }
@@ -217,29 +215,32 @@ void assay_extract_field(assay_model *m, assay_mapped *mapped)
     assay_attribute *field = mapped->field;
     bool is_constant = assay_node_get(mapped->node, "const");
     if (is_constant)
-        assay_postpone(mapped, *at, "a const field");
+        assay_postpone(m, *at, "a const field");
     assay_expr value = is_constant      ? assay_make_null(at, field->type)
                        : mapped->recipe ? assay_recipe_value(m, mapped)
                                         : assay_chain_value(m, mapped);
     assay_plan_column *column = assay_mapping_add(m, mapped->mapping, field->name, value);
     column->is_part = false;
+    column->owner = field;
+    column->original = &field->column; /* Amounts are tied to that, if it holds their currency. */
     mapped->aspects[ASSAY_VALUE] = column;
 
     /* Only parse_ts makes a wall clock of a field. */
     if (column->meaning->is_parsed && !mapped->is_parsed)
         column->meaning = &assay_undeclared;
     if (column->meaning->is_parsed && column->meaning->zone != assay_utc &&
-        field->type.kind == ASSAY_TIMESTAMP) {
+        field->type.kind == ASSAY_TIMESTAMP)
         field->adrift = field->adrift ? field->adrift : mapped;
-        assay_note_adrift(m, column, field);
-    }
     assay_str direct = assay_node_text(mapped->node, "direct");
     if (direct.len)
         mapped->aspects[ASSAY_SHADOW] = assay_mapping_add(
             m, mapped->mapping,
             assay_str_of(assay_format(m->arena, "%.*s__direct", ASSAY_STR_ARG(field->name))),
             assay_cast_read(at, assay_mapping_read(m, mapped->mapping, at, direct), field->type));
-    if (!is_constant && (field->entity->is_quality || field->entity->has_ingestion))
+    assay_str path = assay_node_text(mapped->node, "from");
+    mapped->may_fail |=
+        mapped->recipe || (path.len && (field->type.kind != ASSAY_STRING || inner_path(path).len));
+    if (mapped->may_fail && (field->entity->is_quality || field->entity->has_ingestion))
         note_coercion(m, mapped);
 }
 
@@ -264,23 +265,35 @@ static void extract_ingestion(assay_model *m, assay_mapping *mapping)
     }
 }
 
-void assay_extract_mappings(assay_model *m)
+void assay_resolve_types(assay_model *m)
 {
     ASSAY_EACH (entity, m->entities) {
-        size_t issues_before = m->diag->issues.count;
-        ASSAY_EACH (field, (*entity)->fields) {
-            const assay_node *type = assay_node_get((*field)->node, "type");
-            (*field)->type =
-                assay_declared_type(assay_at_key((*field)->at, (*field)->node, "type"), type->text);
+        ASSAY_EACH (each, (*entity)->fields) {
+            assay_attribute *field = *each;
+            const assay_node *written = assay_node_get(field->node, "type");
+            field->type = assay_declared_type(written->text);
+            if (!field->type.kind)
+                assay_refuse_type(assay_at(field->at, written, "type"), written->text);
+            field->column = (assay_plan_column){
+                m->plan.column_count++,
+                field->type,
+                .name = field->name,
+                .meaning = &assay_undeclared,
+                .canonical = field->canonical ? field->canonical->name : (assay_str){0},
+                .owner = field};
         }
-        if (m->diag->issues.count > issues_before)
-            continue;
-        ASSAY_EACH (mapping, (*entity)->mappings) {
-            scan_source(m, *mapping);
-            ASSAY_EACH (mapped, (*mapping)->fields)
-                assay_extract_field(m, *mapped);
-            if ((*entity)->has_ingestion)
-                extract_ingestion(m, *mapping);
-        }
+    }
+}
+
+void assay_extract_entity(assay_model *m, assay_entity *entity)
+{
+    ASSAY_EACH (mapping, entity->mappings) {
+        scan_source(m, *mapping);
+        ASSAY_EACH (mapped, (*mapping)->fields)
+            (*mapped)->is_begun = false;
+        ASSAY_EACH (mapped, (*mapping)->fields)
+            assay_extract_field(m, *mapped);
+        if (entity->has_ingestion)
+            extract_ingestion(m, *mapping);
     }
 }

@@ -265,7 +265,8 @@ static const assay_grammar
     marts        = {MAP(assay_relation_grammar, mart)},
     rollup       = {RECORD("a rollup", NEEDS("of", name), NEEDS("keep", some_names), NEEDS("measures", some_names),
                            TAKES("partition_by", assay_partitions_grammar),
-                           TAKES("materialization", materialization), TAKES("grants", any))},
+                           TAKES("materialization", materialization), TAKES("grants", any)),
+                    .check = assay_check_rollup},
     rollups      = {MAP(assay_relation_grammar, rollup)},
     mart_set     = {RECORD("a file of marts", NEEDS("marts_version", version), NEEDS("marts", marts),
                            TAKES("rollups", rollups))};

@@ -34,4 +34,7 @@ void assay_check_bounds(assay_diag *diag, assay_path *path, const assay_node *re
 /* The same, and no column twice under `by`. */
 void assay_check_mart_assert(assay_diag *diag, assay_path *path, const assay_node *record);
 
+/* No name twice in a list. */
+void assay_check_rollup(assay_diag *diag, assay_path *path, const assay_node *record);
+
 #endif

@@ -94,7 +94,8 @@ static void add_via_step(assay_model *m, assay_mart *mart, assay_place step, con
         assay_look_up(at, ASSAY_FANOUT_RISK, &m->relationship_named, assay_node_get(node, "via"),
                       "the entity model", "relationship");
     size_t parent;
-    if (!r || !check_fanout(m, mart, at, r, &parent) || !assay_relationship_is_mapped(at, r))
+    if (!r || !check_fanout(m, mart, at, r, &parent) ||
+        (!assay_relationship_is_mapped(at, r) && r->to->mappings.count == 0))
         return;
     check_history(m, at, r->to, node, "either as_of: DATE or reading: current");
     const assay_node *as_of = assay_node_find(node, "as_of");
@@ -120,21 +121,25 @@ assay_str assay_bucket_name(assay_arena *arena, assay_str role, assay_period per
 static void add_date_step(assay_model *m, assay_mart *mart, assay_place step,
                           const assay_node *node)
 {
-    assay_attribute *field = find_date(m, mart, assay_at_key(step, node, "date"),
-                                       ASSAY_GUARDRAIL_ERROR, assay_node_get(node, "date"));
-    if (!field)
-        return;
     assay_str role = assay_node_text(node, "role");
-    ASSAY_PUSH(m->arena, mart->dates, field);
     for (assay_period period = ASSAY_YEAR; period <= ASSAY_DAY; period++) {
         assay_str name = assay_bucket_name(m->arena, role, period);
-        if (!add_column(m, mart, (assay_mart_column){name, field, .role = role, .period = period})) {
+        if (assay_map_get(&mart->by_name, name)) {
             ASSAY_REFUSE(assay_at_key(step, node, "role"), GUARDRAIL_ERROR,
                          "the mart has a column %s already", assay_quoted(m, name))
                 ->fix = "Choose another role.";
             return;
         }
     }
+    assay_attribute *field = find_date(m, mart, assay_at_key(step, node, "date"),
+                                       ASSAY_GUARDRAIL_ERROR, assay_node_get(node, "date"));
+    if (!field)
+        return;
+    ASSAY_PUSH(m->arena, mart->dates, field);
+    for (assay_period period = ASSAY_YEAR; period <= ASSAY_DAY; period++)
+        add_column(m, mart,
+                   (assay_mart_column){assay_bucket_name(m->arena, role, period), field,
+                                       .role = role, .period = period});
 }
 
 static void flatten(assay_model *m, assay_mart *mart)
@@ -200,7 +205,7 @@ static void settle_columns(assay_model *m, assay_mart *mart)
                                            : assay_type_of(ASSAY_BOOL);
         columns[i] = (assay_column){column->name, type, .is_nullable = true};
     }
-    mart->table = assay_new_table(m, "gold", joined(m, ASSAY_STR("mart_"), mart->name));
+    mart->table = assay_new_table(m, "gold", "mart_%.*s", ASSAY_STR_ARG(mart->name));
     mart->table->table.schema = assay_schema_of(m->arena, columns, count);
     mart->scan = assay_scan_table(m, mart->table);
     for (size_t i = 0; i < count; i++)
@@ -209,13 +214,25 @@ static void settle_columns(assay_model *m, assay_mart *mart)
         const assay_mart_column *column = *each;
         if (!column->field || column->role.len)
             continue;
-        const assay_attribute *codes = column->field->codes;
-        assay_mean_field(
-            m, column->scanned, column->field,
-            codes ? assay_mart_scanned(
-                        mart, joined(m, mart->members.items[column->member].prefix, codes->name))
-                  : NULL);
+        assay_meaning meaning = column->field->meaning;
+        column->scanned->owner = column->field;
+        column->scanned->canonical = column->field->column.canonical;
+        column->scanned->meaning = column->field->column.meaning;
+        if (!meaning.currency_column)
+            continue;
+        meaning.currency_column =
+            assay_mart_scanned(mart, joined(m, mart->members.items[column->member].prefix,
+                                            meaning.currency_column->name));
+        column->scanned->meaning = assay_meaning_keep(m->arena, meaning);
     }
+}
+
+static void list_mart(assay_model *m, const assay_mart *mart)
+{
+    assay_output output = {mart->table->name, mart->at.path, .span = mart->at.span};
+    ASSAY_EACH (column, mart->scan->columns)
+        ASSAY_PUSH(m->arena, output.columns, column);
+    ASSAY_PUSH(m->arena, m->project->marts, output);
 }
 
 const assay_plan_column *assay_mart_scanned(const assay_mart *mart, assay_str name)
@@ -264,7 +281,7 @@ static bool add_base(assay_model *m, assay_mart *mart)
                      "a mart has a row for each row of its base, so its grain must be %s",
                      assay_quoted(m, base->name));
     add_member(m, mart, (assay_mart_member){base, .at = at}, at);
-    if (base->rules.count)
+    if (base->has_rules)
         add_column(m, mart, (assay_mart_column){.name = ASSAY_STR("has_quality_flags")});
     return true;
 }
@@ -288,6 +305,8 @@ static void check_mart(assay_model *m, assay_mart *mart)
     ASSAY_EACH (name, measures->list)
         check_measure(m, mart, name);
     settle_columns(m, mart);
+    if (m->project->lists_types)
+        list_mart(m, mart);
     check_asserts(m, mart);
     mart->is_sound = m->diag->issues.count == issues_before;
     for (size_t i = 0; mart->is_sound && i < mart->dates.count; i++)

@@ -79,11 +79,11 @@ static const assay_plan_column *find_column(const assay_measuring *how, const as
 {
     const assay_attribute *field = assay_metric_field(how->model, metric, name);
     if (!how->mart)
-        return field ? field->aspects[ASSAY_VALUE] : NULL;
+        return field ? &field->column : NULL;
     if (field && field->entity == how->mart->members.items->entity)
         return assay_mart_scanned(how->mart, field->name);
     const assay_mart_column *column = assay_get_in_any_case(&how->mart->by_name, name);
-    return column ? column->scanned : field && !how->rows ? field->aspects[ASSAY_VALUE] : NULL;
+    return column ? column->scanned : field && !how->rows ? &field->column : NULL;
 }
 
 /* Without a sound mart, a name may be one that a mart would have brought in. */
@@ -118,8 +118,7 @@ static assay_expr resolve(assay_formula_scope *scope, const assay_place *at, ass
     if (assay_names_hold(assay_metric_items(b->metric, "requires_metrics"), name))
         return read_metric(b, at, name);
     const assay_plan_column *column = find_column(how, b->metric, name);
-    ASSAY_PUSH(m->arena, how->operands,
-               (struct assay_operand){name, at->span, scope->is_in_aggregate});
+    ASSAY_PUSH(m->arena, how->operands, (struct assay_operand){name, scope->is_in_aggregate});
     if (column)
         return assay_make_column(at, column);
     if (!is_surely_unknown(how, b->metric, name))
@@ -279,6 +278,8 @@ static assay_expr bind(binder *b)
     add_filters(b);
     if (b->how->rows && assay_metric_is(metric, "semi_additive"))
         keep_one_moment(b, assay_metric_key(metric, "semi_additive"));
+    if (metric->lacks_operand)
+        return assay_make_fault(&b->scope.at);
     if (assay_metric_key(metric, "ratio"))
         return quotient(b, assay_metric_key(metric, "ratio"));
     if (!metric->formula)

@@ -19,7 +19,6 @@ typedef struct {
     assay_expr written;
     ASSAY_VEC(struct assay_operand {
         assay_str name;
-        assay_span span;
         bool is_aggregated;
     })
     operands;

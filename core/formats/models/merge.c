@@ -75,7 +75,9 @@ static void check_agreement(assay_model *m, const assay_entity *entity)
         if (assay_str_equal(before->source, mapping->source))
             ASSAY_REFUSE(assay_at_key(mapping->at, mapping->node, "source"), RESOLUTION_ERROR,
                          "%s is mapped to %s twice, so each row would be too",
-                         assay_quoted(m, mapping->source), assay_quoted(m, entity->name));
+                         assay_quoted(m, mapping->source), assay_quoted(m, entity->name))
+                ->related =
+                (assay_remark){assay_node_get(before->node, "source")->span, "the first is here"};
         if (mapping->is_quality != entity->mappings.items[0]->is_quality)
             ASSAY_REFUSE(assay_at_key(mapping->at, mapping->node, "fields"), RESOLUTION_ERROR,
                          "either all mappings of %s have quality rules, or none",
@@ -97,16 +99,16 @@ static void settle_meaning(assay_model *m, assay_attribute *field)
     ASSAY_EACH (each, field->sources) {
         const assay_mapped *mapped = *each;
         const assay_meaning *own = mapped->aspects[ASSAY_VALUE]->meaning;
-        const assay_attribute *codes = own->currency_column ? mapped->codes : NULL;
-        if (mapped->recipe || (!codes && !*own->currency))
+        if (mapped->recipe || (!own->currency_column && !*own->currency))
             continue;
-        if (priced && (codes != field->codes || strcmp(own->currency, meaning->currency) != 0))
-            ASSAY_REFUSE(assay_in(&m->guardrails, mapped->at), CURRENCY_MISMATCH,
+        if (priced && (own->currency_column != meaning->currency_column ||
+                       strcmp(own->currency, meaning->currency) != 0))
+            ASSAY_REFUSE(assay_in(&m->later[ASSAY_GUARDRAILS], mapped->at), CURRENCY_MISMATCH,
                          "%s is in another currency here than in the mapping of %s",
                          assay_quoted(m, field->name), assay_quoted(m, priced->mapping->source))
                 ->fix = "Convert each to one currency.";
         priced = mapped;
-        field->codes = codes;
+        meaning->currency_column = own->currency_column;
         meaning->unit = ASSAY_MONEY;
         memcpy(meaning->currency, own->currency, sizeof meaning->currency);
     }
@@ -117,6 +119,8 @@ static void settle_meaning(assay_model *m, assay_attribute *field)
     if (!priced)
         memcpy(meaning->currency, declared->currency, sizeof meaning->currency);
     meaning->is_parsed = field->adrift;
+    if (meaning->unit || meaning->is_parsed)
+        field->column.meaning = meaning;
 }
 
 static assay_expr raw_row(assay_model *m, const assay_mapping *mapping)
@@ -234,34 +238,31 @@ static void merge(assay_model *m, assay_entity *entity)
         *u.slots.items[i] =
             count > 1 ? &entity->rows->columns.items[i] : u.branches->columns.items[i];
 
-    assay_output output = {entity->name, entity->at.path, entity->at.span, .node = entity->rows};
     ASSAY_EACH (each, entity->fields) {
         assay_attribute *field = *each;
-        if (!assay_is_mapped(field))
+        assay_plan_column *value = (assay_plan_column *)field->aspects[ASSAY_VALUE];
+        if (!value)
             continue;
         settle_meaning(m, field);
-        assay_mean_field(m, (assay_plan_column *)field->aspects[ASSAY_VALUE], field,
-                         field->codes ? field->codes->aspects[ASSAY_VALUE] : NULL);
-        ASSAY_PUSH(m->arena, output.columns, field->aspects[ASSAY_VALUE]);
+        value->meaning = field->column.meaning;
+        value->owner = field;
+        value->original = &field->column;
     }
-    ASSAY_PUSH(m->arena, m->project->entities, output);
 }
 
-void assay_merge_mappings(assay_model *m)
+void assay_merge_entity(assay_model *m, assay_entity *entity)
 {
-    ASSAY_EACH (each, m->entities) {
-        assay_entity *entity = *each;
-        if (entity->mappings.count > 1)
-            check_agreement(m, entity);
-        for (size_t i = 0; i < 2 && entity->mappings.count && assay_has_history(entity); i++) {
-            const assay_attribute *taken =
-                assay_map_get(&entity->by_name, assay_str_of(i ? "valid_to" : "valid_from"));
-            if (taken)
-                ASSAY_REFUSE(assay_in(&m->lowering, taken->at), RESOLUTION_ERROR,
-                             "a type2 entity needs the name %s for its history",
-                             assay_quoted(m, taken->name));
-        }
-        if (entity->mappings.count)
-            merge(m, entity);
+    if (entity->mappings.count == 0)
+        return;
+    if (entity->mappings.count > 1)
+        check_agreement(m, entity);
+    for (size_t i = 0; i < 2 && assay_has_history(entity); i++) {
+        const assay_attribute *taken =
+            assay_map_get(&entity->by_name, assay_str_of(i ? "valid_to" : "valid_from"));
+        if (taken)
+            ASSAY_REFUSE(assay_in(&m->later[ASSAY_LOWERING], taken->at), RESOLUTION_ERROR,
+                         "a type2 entity needs the name %s for its history",
+                         assay_quoted(m, taken->name));
     }
+    merge(m, entity);
 }

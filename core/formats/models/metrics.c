@@ -76,15 +76,16 @@ static void check_claim(assay_model *m, const assay_metric *metric)
         issue->fix = assay_format(
             m->arena, "Make it semi_additive, with semi_additive: {over: %.*s, rule: last}.",
             ASSAY_STR_ARG(time->name));
-    } else if (assay_metric_is(metric, "distinct_count") && !is_distinct) {
+    } else if (assay_metric_is(metric, "distinct_count") && (!is_distinct || !metric->formula)) {
         ASSAY_REFUSE(metric->at, FALSE_ADDITIVITY_CLAIM,
-                     "%s is called a distinct_count, but its agg is not count_distinct", name);
+                     "%s is called a distinct_count, but is not the count_distinct of an expr",
+                     name);
     }
 }
 
-static void check_storage(assay_model *m, const assay_metric *metric, const assay_map *stored)
+static void check_storage(assay_model *m, const assay_metric *metric)
 {
-    const assay_attribute *column = assay_map_get(stored, metric->name);
+    const assay_attribute *column = metric->namesake;
     if (!column || !(assay_metric_is(metric, "ratio") || assay_metric_is(metric, "non_additive")))
         return;
     assay_issue *issue =
@@ -117,10 +118,8 @@ static void check_policy(assay_model *m, const assay_metric *metric, const assay
     }
 }
 
-static assay_str home_of(const assay_model *m, const assay_metric *metric, assay_str name)
+static assay_str home_of(const assay_model *m, assay_str name)
 {
-    if (!assay_names_hold(assay_metric_items(metric, "requires"), name))
-        return ASSAY_STR("");
     return assay_node_text(
         ((const assay_canonical *)assay_map_get(&m->catalog->by_name, name))->syntax, "entity");
 }
@@ -130,8 +129,8 @@ static void check_homes(assay_model *m, const assay_metric *metric, const assay_
     const assay_node *required = assay_metric_items(metric, "requires");
     bool is_spread = false;
     ASSAY_EACH (name, required->list)
-        is_spread |= !assay_str_equal(home_of(m, metric, name->text),
-                                      home_of(m, metric, required->list.items->text));
+        is_spread |=
+            !assay_str_equal(home_of(m, name->text), home_of(m, required->list.items->text));
     if (!is_spread || !metric->formula)
         return;
     if (!metric->grain) {
@@ -140,13 +139,15 @@ static void check_homes(assay_model *m, const assay_metric *metric, const assay_
                      assay_quoted(m, metric->name));
         return;
     }
-    assay_map reported = {0};
-    ASSAY_EACH (operand, how->operands) {
-        assay_str home = home_of(m, metric, operand->name);
-        if (home.len && !operand->is_aggregated && !assay_str_equal(home, metric->grain->name) &&
-            !assay_map_put(m->arena, &reported, operand->name, &reported))
-            assay_report_grain(m, (assay_place){m->diag, metric->at.path, operand->span},
-                               operand->name, home, metric->grain);
+    ASSAY_EACH (name, required->list) {
+        assay_place at = {m->diag, metric->at.path, name->span};
+        bool is_aggregated = false, is_read_by_row = false;
+        ASSAY_EACH (operand, how->operands)
+            if (assay_str_equal(operand->name, name->text))
+                *(operand->is_aggregated ? &is_aggregated : &is_read_by_row) = true;
+        if ((is_read_by_row || !is_aggregated) &&
+            !assay_str_equal(home_of(m, name->text), metric->grain->name))
+            assay_report_grain(m, at, name->text, home_of(m, name->text), metric->grain);
     }
 }
 
@@ -212,53 +213,50 @@ static void check_filters(assay_model *m, const assay_metric *metric, const assa
     }
 }
 
-static void stand_in(assay_model *m, assay_metric *metric, const assay_expr *value)
+static void stand_in(assay_metric *metric, const assay_expr *value)
 {
-    assay_meaning meaning = *value->meaning;
-    meaning.currency_column = NULL;
-    meaning.is_literal = meaning.is_parsed = false;
-    metric->value = (assay_plan_column){UINT32_MAX, value->type, .name = metric->name,
-                                        .meaning = meaning.unit || meaning.is_faulty
-                                                       ? assay_meaning_keep(m->arena, meaning)
-                                                       : &assay_undeclared};
+    assay_meaning *meaning = &metric->meaning;
+    *meaning = *value->meaning;
+    meaning->currency_column = NULL;
+    meaning->is_literal = meaning->is_parsed = false;
+    metric->value = (assay_plan_column){
+        UINT32_MAX, value->type, .name = metric->name,
+        .meaning = meaning->unit || meaning->is_faulty ? meaning : &assay_undeclared};
 }
 
-/* On one mart, or on none. What a guardrail has refused since `first_issue` gets no type error. */
-static void check_value(assay_model *m, assay_metric *metric, const assay_mart *mart,
-                        size_t first_issue, bool is_first)
+/* On one mart, or on none. What a guardrail has refused gets no type error. */
+static void check_value(assay_model *m, assay_metric *metric, const assay_mart *mart, bool is_first)
 {
     assay_diag typing = {.arena = m->arena};
     assay_measuring how = {m, &typing, .mart = mart};
     assay_expr *value = assay_expr_keep(m->arena, assay_measure(&how, metric));
     assay_expr *written = assay_expr_keep(m->arena, how.written);
-    m->guard.ignores_clocks = !mart;
     bool is_sound = assay_guard_value(
         m, m->diag, value->kind == ASSAY_EXPR_FAULT && written->path.ptr ? written : value);
     if (is_first) {
         metric->reads_rows = how.operands.count || assay_has_aggregate(value);
         check_policy(m, metric, &how);
         check_homes(m, metric, &how);
-        if (is_sound && written->path.ptr &&
+        if (is_sound && written->path.ptr && m->project->lists_types &&
             assay_guard_value(m, &(assay_diag){.arena = m->arena}, written))
-            assay_expr_collect(m->arena, written, &m->project->expressions);
+            assay_list_typed(m, written);
     }
-    m->guard.ignores_clocks = false;
-    if (m->diag->issues.count == first_issue && is_sound)
+    if (m->diag->issues.count == 0 && is_sound)
         assay_move_issues(&typing, m->diag);
-    if (m->diag->issues.count == first_issue && assay_expr_is_typed(value)) {
+    if (m->diag->issues.count == 0 && assay_expr_is_typed(value)) {
         if (mart)
             check_sums(m, metric, mart, value);
-        stand_in(m, metric, value);
+        stand_in(metric, value);
     }
 }
 
-static void check_metric(assay_model *m, assay_metric *metric, const assay_map *stored)
+static void check_metric(assay_model *m, void *subject)
 {
-    size_t first_issue = m->diag->issues.count;
+    assay_metric *metric = subject;
     check_shape(m, metric);
     check_claim(m, metric);
-    check_storage(m, metric, stored);
-    if (assay_metric_is(metric, "ratio") && assay_metric_key(metric, "ratio"))
+    check_storage(m, metric);
+    if (assay_metric_key(metric, "ratio") && !metric->lacks_operand)
         assay_guard_ratio(m, metric);
 
     bool is_first = true;
@@ -266,12 +264,12 @@ static void check_metric(assay_model *m, assay_metric *metric, const assay_map *
         if (!(*mart)->is_sound)
             continue;
         check_filters(m, metric, *mart);
-        if (is_first || m->diag->issues.count == first_issue)
-            check_value(m, metric, *mart, first_issue, is_first);
+        if (is_first || m->diag->issues.count == 0)
+            check_value(m, metric, *mart, is_first);
         is_first = false;
     }
     if (is_first)
-        check_value(m, metric, NULL, first_issue, true);
+        check_value(m, metric, NULL, true);
 }
 
 void assay_guard_metrics(assay_model *m)
@@ -279,11 +277,13 @@ void assay_guard_metrics(assay_model *m)
     static const char *const reserved[] = {"quality_rows_evaluated",   "quality_rows_failed",
                                            "quality_rows_quarantined", "quality_rows_deduped",
                                            "quality_quarantine_rate",  NULL};
-    assay_map stored = {0};
-    ASSAY_EACH (entity, m->entities)
-        ASSAY_EACH (field, (*entity)->fields)
-            if (assay_is_mapped(*field) && assay_map_get(&m->metric_named, (*field)->name))
-                assay_map_put(m->arena, &stored, (*field)->name, *field);
+    ASSAY_EACH (entity, m->entities) {
+        ASSAY_EACH (field, (*entity)->fields) {
+            assay_metric *metric = assay_map_get(&m->metric_named, (*field)->name);
+            if (metric && assay_is_mapped(*field))
+                metric->namesake = *field;
+        }
+    }
     ASSAY_EACH (vertex, m->metric_order) {
         assay_metric *metric = ASSAY_CONTAINER_OF(*vertex, assay_metric, vertex);
         if (is_one_of(metric->name, reserved))
@@ -291,6 +291,6 @@ void assay_guard_metrics(assay_model *m)
                          GUARDRAIL_ERROR, "the name %s is kept for a generated metric",
                          assay_quoted(m, metric->name));
         if (metric->is_reachable)
-            check_metric(m, metric, &stored);
+            assay_in_scratch(m, check_metric, metric);
     }
 }

@@ -46,10 +46,10 @@ typedef struct assay_attribute {
     ASSAY_VEC(assay_mapped *) sources; /* In the order of the entity's mappings. */
     bool is_key, orders_duplicates;
 
-    const assay_plan_column *aspects[ASSAY_ASPECT_COUNT];
-    assay_meaning meaning;               /* But for its column of currencies, */
-    const struct assay_attribute *codes; /* which is this field, if it has one. */
-    const assay_mapped *adrift;          /* The first source to parse it in no declared zone. */
+    const assay_plan_column *aspects[ASSAY_ASPECT_COUNT]; /* In scratch. */
+    assay_plan_column column;                             /* Stands for it in no particular rows. */
+    assay_meaning meaning;
+    const assay_mapped *adrift; /* The first source to parse it in no declared zone. */
     bool is_reported_adrift, lacks_rates;
     size_t position; /* Among the columns of the entity's table. */
 } assay_attribute;
@@ -65,8 +65,8 @@ struct assay_mapped {
     const assay_node *recipe; /* The catalog's. NULL for a chain. */
     bool may_be_null;         /* A step of its chain gives null on purpose. */
     bool is_begun, is_parsed;
-    const assay_plan_column *aspects[ASSAY_ASPECT_COUNT];
-    const assay_attribute *codes;
+    bool may_fail; /* To read its text. Otherwise its value is null only where that is. */
+    const assay_plan_column *aspects[ASSAY_ASPECT_COUNT]; /* In scratch. */
 };
 
 struct assay_mapping {
@@ -85,6 +85,7 @@ struct assay_mapping {
     paths;
     bool is_quality;
 
+    /* In scratch. */
     const assay_plan_node *scan, *rows;
     assay_map bronze;    /* The scan's columns, by name. */
     assay_map extracted; /* The text at each path. */
@@ -124,12 +125,11 @@ struct assay_entity {
     assay_attributes key;
     assay_map by_name, by_canonical;     /* The second has only mapped fields. */
     ASSAY_VEC(assay_mapping *) mappings; /* In the order of their sources. */
-    bool is_quality, has_ingestion, converts;
+    bool is_quality, has_ingestion, has_rules;
     ASSAY_VEC(struct assay_mart *) marts; /* That it is the base of. */
-    assay_diag unbuilt;                   /* What it has that passes a check, but not a build. */
-    ASSAY_VEC(assay_rule) rules;          /* In the order of their names. */
 
-    /* Of all its mappings. */
+    /* In scratch. */
+    ASSAY_VEC(assay_rule) rules; /* In the order of their names. */
     const assay_plan_node *rows;
     const assay_plan_column *ingestion[ASSAY_INGESTION_COUNT], *source;
     const assay_plan_column *raw; /* Of a merged one with quarantine. */
@@ -186,20 +186,32 @@ struct assay_metric {
     const assay_node *node, *template;
     assay_place at;
     const assay_formula *formula;
-    assay_entity *grain; /* NULL unless that is an entity. */
-    bool is_reachable, reads_rows;
+    assay_entity *grain;             /* NULL unless that is an entity. */
+    const assay_attribute *namesake; /* A mapped field of the same name. May be NULL. */
+    bool is_reachable, reads_rows, lacks_operand;
     ASSAY_VEC(assay_mart *) marts; /* That list it. */
     assay_plan_column value;       /* Stands for it in the checks of metrics that need it. */
+    assay_meaning meaning;
+};
+
+/* The stages whose issues are found an entity at a time, and wait for their turn. */
+enum {
+    ASSAY_TYPING,
+    ASSAY_MERGING,
+    ASSAY_LOWERING,
+    ASSAY_GUARDRAILS,
+    ASSAY_EMISSION,
+    ASSAY_BUILDING, /* What passes a check, but not a build. */
+    ASSAY_STAGE_COUNT
 };
 
 struct assay_model {
-    assay_arena *arena;
+    assay_arena *arena, *lasting; /* The first may be a scratch one. */
     assay_project *project;
     assay_plan plan;
     assay_guard guard;
 
-    /* A later stage's issues that an earlier one comes upon wait in these. */
-    assay_diag *diag, lowering, guardrails, emission;
+    assay_diag *diag, later[ASSAY_STAGE_COUNT];
 
     const assay_catalog *catalog;
     const assay_issue *unfit_catalog; /* Why the one from outside cannot serve. */
@@ -208,8 +220,8 @@ struct assay_model {
     assay_map formulas; /* By their text's node. */
     assay_map inputs;   /* By name. */
     assay_model_input *rates;
-    assay_map
-        adrift; /* The field in each column that is in no declared zone, by the column's id. */
+    bool may_convert;      /* In SQL. */
+    assay_expr conversion; /* The place of the first. */
 
     /* Each in the order of their names. */
     ASSAY_VEC(assay_entity *) entities;
@@ -223,6 +235,18 @@ struct assay_model {
 };
 
 #define ASSAY_REFUSE(at, code, ...) assay_refuse(at, ASSAY_##code, __VA_ARGS__)
+
+/* scratch.c: does some work with a scratch arena as the model's. Its issues are kept. */
+typedef void assay_model_work(assay_model *m, void *subject);
+void assay_in_scratch(assay_model *m, assay_model_work *work, void *subject);
+
+static inline bool assay_is_in_scratch(const assay_model *m)
+{
+    return m->arena != m->lasting;
+}
+
+/* Adds an expression and its parts to the project's, if they are wanted. */
+void assay_list_typed(assay_model *m, const assay_expr *expr);
 
 /* places.c */
 assay_issue *assay_refuse(assay_place at, assay_code code, const char *format, ...)
@@ -316,8 +340,9 @@ void assay_resolve_references(assay_model *m);
 void assay_resolve_recipes(assay_model *m);
 void assay_resolve_additivity(assay_model *m);
 void assay_resolve_cycles(assay_model *m);
-void assay_extract_mappings(assay_model *m);
-void assay_merge_mappings(assay_model *m);
+void assay_resolve_types(assay_model *m);
+void assay_extract_entity(assay_model *m, assay_entity *entity);
+void assay_merge_entity(assay_model *m, assay_entity *entity);
 void assay_guard_entity(assay_model *m, assay_entity *entity);
 void assay_guard_checks(assay_model *m);
 void assay_guard_marts(assay_model *m);
@@ -355,7 +380,8 @@ assay_attribute *assay_linked_field(const assay_model *m, const assay_canonical 
 bool assay_relationship_is_mapped(assay_place at, const assay_relationship *relationship);
 
 /* extract.c */
-assay_type assay_declared_type(assay_place at, assay_str written); /* Faulty after an issue. */
+assay_type assay_declared_type(assay_str written); /* ASSAY_NO_KIND if its digits are wrong. */
+void assay_refuse_type(assay_place at, assay_str written);
 void assay_extract_field(assay_model *m, assay_mapped *mapped);
 
 /* Puts a column on top of a mapping's rows, with the value's meaning. */
@@ -371,7 +397,7 @@ assay_expr assay_bronze_text(const assay_place *at, const assay_plan_column *bro
 assay_expr assay_cast_read(const assay_place *at, assay_expr text, assay_type type);
 
 /* Notes a feature of the format that passes a check, but that Assay does not build. */
-void assay_postpone(const assay_mapped *mapped, assay_place at, const char *feature);
+void assay_postpone(assay_model *m, assay_place at, const char *feature);
 
 /* chain.c and recipe.c: the value, of the field's type even after an issue. */
 assay_expr assay_chain_value(assay_model *m, assay_mapped *mapped);
@@ -406,13 +432,8 @@ void *assay_get_in_any_case(const assay_map *map, assay_str name);
 /* Runs the guard, and reports each kind of refusal once. A wall clock is refused where it is
  * mapped. Returns whether there was none. */
 bool assay_guard_value(assay_model *m, assay_diag *diag, assay_expr *value);
-void assay_note_adrift(assay_model *m, const assay_plan_column *column, assay_attribute *field);
 void assay_report_adrift(assay_model *m, assay_diag *diag, assay_attribute *field,
                          const char *reader);
-
-/* Gives a column the meaning of a field. `codes` is the column that holds its currency, if any. */
-void assay_mean_field(assay_model *m, assay_plan_column *column, assay_attribute *field,
-                      const assay_plan_column *codes);
 
 /* Refuses an operand that belongs to another entity. */
 void assay_report_grain(assay_model *m, assay_place at, assay_str operand, assay_str home,

@@ -55,7 +55,11 @@ assay_columns assay_columns_of(assay_arena *arena, const assay_plan_column *colu
 assay_type assay_key_type(assay_type a, assay_type b);
 
 /* Its schema is to follow. */
-assay_artifact *assay_new_table(assay_model *m, const char *layer, assay_str name);
+assay_artifact *assay_new_table(assay_model *m, const char *layer, const char *name, ...)
+    ASSAY_PRINTF(3, 4);
+
+/* Enough of a finished table to scan it, once the scratch arena is gone. */
+assay_artifact *assay_keep_table(assay_model *m, assay_artifact *table);
 const assay_plan_node *assay_scan_table(assay_model *m, const assay_artifact *table);
 
 /* These put a finished draft among the project's artifacts. */
@@ -91,7 +95,7 @@ void assay_audit_repeats(assay_model *m, assay_place at, const void *owner, assa
                          const char *offence, const char *name);
 void assay_plan_asserts(assay_model *m, const assay_attribute *field);
 void assay_plan_rejects(assay_model *m, const assay_verdicts *v);
-void assay_plan_checks(assay_model *m);
+assay_model_work assay_plan_reconcile, assay_plan_coverage;
 void assay_plan_mart(assay_model *m, assay_mart *mart);
 
 /* The groups that break one of a mart's asserts, and the rows of a rollup. */
@@ -104,7 +108,7 @@ assay_draft assay_draft_rollup(assay_model *m, assay_place at, const assay_rollu
 void assay_measure_all(assay_draft *d, const assay_mart *mart, assay_columns keys,
                        assay_columns fixed, assay_metric *const *metrics, size_t count);
 
-/* build.c: plans the entities that are marked as needed, with their parents and their checks. */
-void assay_plan_needed(assay_model *m);
+/* build.c: plans a mart, and all that it is built from. */
+void assay_plan_for_mart(assay_model *m, assay_mart *mart);
 
 #endif

@@ -22,7 +22,7 @@ static bool converts(const assay_node *fields)
 
 static void list_inputs(assay_model *m)
 {
-    bool needs_rates = false;
+    bool needs_rates = m->may_convert || (m->catalog && m->catalog->functions.count);
     ASSAY_EACH (node, m->mapping_nodes) {
         assay_str source = assay_node_text(*node, "source");
         if (!assay_map_get(&m->inputs, source))
@@ -40,9 +40,10 @@ assay_project *assay_project_parse(assay_arena *arena, const assay_model_file *f
     assay_project *project = ASSAY_NEW(arena, assay_project);
     assay_model *m = ASSAY_NEW(arena, assay_model);
     *project = (assay_project){{.arena = arena}, {files, count}, .model = m};
-    *m =
-        (assay_model){arena, project, {.arena = arena}, .diag = &project->diag, .catalog = catalog};
-    m->lowering = m->guardrails = m->emission = project->diag;
+    *m = (assay_model){
+        arena, arena, project, {.arena = arena}, .diag = &project->diag, .catalog = catalog};
+    for (size_t i = 0; i < ASSAY_STAGE_COUNT; i++)
+        m->later[i] = project->diag;
     assay_read_documents(m);
     m->guard = (assay_guard){.diag = m->diag, .catalog = m->catalog, .needs_bases = true};
     if (project->diag.issues.count == 0)
@@ -54,30 +55,86 @@ assay_project *assay_project_parse(assay_arena *arena, const assay_model_file *f
 static void find_rates(assay_model *m)
 {
     assay_model_input *input = m->rates;
-    input->table = (assay_table){input->found.name, input->found.schema, NULL};
+    input->is_needed = true;
     if (input->found.schema || input->found.absence) {
-        assay_check_rate_table(m->diag, m->guard.first_conversion, m->catalog->rates,
-                               &input->found);
+        assay_check_rate_table(m->diag, &m->conversion, m->catalog->rates, &input->found);
         return;
     }
     assay_column *columns = ASSAY_NEW_ARRAY(m->arena, assay_column, ASSAY_RATE_ROLE_COUNT);
     for (size_t i = 0; i < ASSAY_RATE_ROLE_COUNT; i++)
         columns[i] = assay_column_unseen(m->catalog->rates->columns[i]);
-    const assay_schema *schema = assay_schema_of(m->arena, columns, ASSAY_RATE_ROLE_COUNT);
-    input->table = (assay_table){
-        assay_str_of(assay_format(m->arena, "silver.%.*s", ASSAY_STR_ARG(input->name))), schema,
-        NULL};
+    input->table.schema = assay_schema_of(m->arena, columns, ASSAY_RATE_ROLE_COUNT);
+}
+
+static void check_entity(assay_model *m, void *entity)
+{
+    assay_extract_entity(m, entity);
+    if (m->diag->issues.count) {
+        assay_move_issues(m->diag, &m->later[ASSAY_TYPING]);
+        return;
+    }
+    assay_merge_entity(m, entity);
+    assay_move_issues(m->diag, &m->later[ASSAY_MERGING]);
+    assay_guard_entity(m, entity);
+    assay_move_issues(m->diag, &m->later[ASSAY_GUARDRAILS]);
+}
+
+static bool is_typed(const assay_entity *entity)
+{
+    ASSAY_EACH (field, entity->fields)
+        if (!(*field)->type.kind)
+            return false;
+    return true;
+}
+
+static void typecheck(assay_model *m)
+{
+    ASSAY_EACH (each, m->project->inputs) {
+        assay_model_input *input = *each;
+        input->table = (assay_table){input->found.name, input->found.schema, NULL};
+        if (!input->found.schema)
+            input->table.name = assay_str_of(
+                assay_format(m->arena, "%s.%.*s", input->layer, ASSAY_STR_ARG(input->name)));
+    }
+    assay_resolve_types(m);
+    ASSAY_EACH (entity, m->entities)
+        if (is_typed(*entity))
+            assay_in_scratch(m, check_entity, *entity);
+    assay_move_issues(&m->later[ASSAY_TYPING], m->diag);
+    m->later[ASSAY_BUILDING].issues.count = 0;
+}
+
+static void list_entities(assay_model *m)
+{
+    ASSAY_EACH (entity, m->entities) {
+        assay_output output = {(*entity)->name, (*entity)->at.path, .span = (*entity)->at.span};
+        ASSAY_EACH (field, (*entity)->fields)
+            if (assay_is_mapped(*field))
+                ASSAY_PUSH(m->arena, output.columns, &(*field)->column);
+        if (output.columns.count)
+            ASSAY_PUSH(m->arena, m->project->entities, output);
+    }
 }
 
 static void lower(assay_model *m)
 {
-    assay_merge_mappings(m);
-    if (m->diag->issues.count == 0 && m->lowering.issues.count)
-        ASSAY_PUSH(m->arena, m->diag->issues, m->lowering.issues.items[0]);
+    if (m->project->lists_types)
+        list_entities(m);
+    assay_move_issues(&m->later[ASSAY_MERGING], m->diag);
+    if (m->diag->issues.count == 0 && m->later[ASSAY_LOWERING].issues.count)
+        ASSAY_PUSH(m->arena, m->diag->issues, m->later[ASSAY_LOWERING].issues.items[0]);
 }
 
 static void order_entities(assay_model *m)
 {
+    ASSAY_EACH (entity, m->entities) {
+        ASSAY_EACH (rule, assay_node_items((*entity)->node, "quality")->list) {
+            const assay_relationship *r =
+                assay_map_get(&m->relationship_named, assay_node_text(rule, "via"));
+            if (r && r->from == *entity && r->to != *entity && (*entity)->mappings.count)
+                ASSAY_PUSH(m->arena, (*entity)->vertex.needs, &r->to->vertex);
+        }
+    }
     ASSAY_EACH (entity, m->entities) {
         assay_vertex *looped = assay_order_place(m->arena, &(*entity)->vertex, &m->entity_order);
         if (!looped)
@@ -101,11 +158,9 @@ static int compare_issues(const void *a, const void *b)
 
 static void guard(assay_model *m)
 {
-    assay_move_issues(&m->guardrails, m->diag);
-    if (m->guard.first_conversion)
+    assay_move_issues(&m->later[ASSAY_GUARDRAILS], m->diag);
+    if (m->conversion.path.ptr && m->rates)
         find_rates(m);
-    ASSAY_EACH (entity, m->entities)
-        assay_guard_entity(m, *entity);
     order_entities(m);
     assay_guard_checks(m);
     assay_guard_marts(m);
@@ -117,7 +172,7 @@ static void guard(assay_model *m)
 
 static void emit(assay_model *m)
 {
-    assay_move_issues(&m->emission, m->diag);
+    assay_move_issues(&m->later[ASSAY_EMISSION], m->diag);
 }
 
 void assay_project_check(assay_project *project)
@@ -127,7 +182,7 @@ void assay_project_check(assay_project *project)
                                                     assay_resolve_recipes,
                                                     assay_resolve_additivity,
                                                     assay_resolve_cycles,
-                                                    assay_extract_mappings,
+                                                    typecheck,
                                                     lower,
                                                     guard,
                                                     emit};

@@ -74,6 +74,8 @@ typedef struct {
     assay_table previous;
 } assay_artifact;
 
+typedef ASSAY_VEC(assay_artifact *) assay_artifacts;
+
 typedef struct {
     assay_diag diag; /* Of all the files. */
     struct {
@@ -82,13 +84,17 @@ typedef struct {
     } files;
     ASSAY_VEC(assay_model_input *) inputs; /* None if the grammar is broken. */
 
-    /* After the check. */
-    assay_exprs expressions;          /* All that the files spell and that have a type. */
-    ASSAY_VEC(assay_output) entities; /* The name and mapped columns of each that has a mapping. */
-    ASSAY_VEC(const char *) notes;    /* What a build will do otherwise than the files ask. */
+    /* For the caller to set, to have `expressions` from this offset on, and those without one. */
+    bool lists_types;
+    uint32_t first_listed;
 
-    /* After planning, each after all that it reads. */
-    ASSAY_VEC(assay_artifact *) artifacts;
+    /* After the check. An expression has no arguments, and a `column` only if that is a field's. */
+    assay_exprs expressions;
+    ASSAY_VEC(assay_output) entities, marts; /* Their names and columns. */
+
+    /* After planning. */
+    assay_artifacts artifacts;     /* Each after all that it reads. */
+    ASSAY_VEC(const char *) notes; /* What a build will do otherwise than the files ask. */
 
     struct assay_model *model;
 } assay_project;
@@ -106,6 +112,12 @@ size_t assay_project_locate(const assay_project *project, assay_span *span);
 
 /* Plans every artifact of a project without issues. False after reporting what cannot be built. */
 bool assay_project_plan(assay_project *project);
+
+/* In place of that, and in far less memory: gives the SQL of each table and audit in turn, to a
+ * `write` that may be NULL. Its arguments last only until it returns, and it must not report. */
+typedef void assay_model_writer(void *context, const assay_artifact *artifact, const char *sql);
+bool assay_project_write(assay_project *project, assay_dialect dialect, assay_model_writer *write,
+                         void *context);
 
 typedef struct {
     const assay_str *items;

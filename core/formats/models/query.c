@@ -345,10 +345,7 @@ const assay_output *assay_project_plan_query(assay_project *project,
     const assay_output *output = has_failed(&p) ? NULL : plan_on_mart(&p);
     if (has_failed(&p))
         return NULL;
-    ASSAY_EACH (member, p.mart->members)
-        member->entity->is_needed = true;
-    assay_plan_needed(m);
-    assay_plan_mart(m, p.mart);
+    assay_plan_for_mart(m, p.mart);
     *mart = p.mart->table;
     return has_failed(&p) ? NULL : output;
 }

@@ -88,13 +88,12 @@ static bool filters_out_zero(assay_model *m, const assay_metric *filtered,
 /* A rule that only flags leaves the row where it is summed. */
 static bool is_never_zero(assay_model *m, const assay_attribute *field, bool is_counted)
 {
-    ASSAY_EACH (rule, field->entity->rules) {
-        if (rule->field != field || rule->disposition == ASSAY_FLAG)
-            continue;
+    ASSAY_EACH (rule, assay_node_items(field->sources.items[0]->node, "quality")->list) {
         const assay_node *min =
-            assay_str_is(rule->kind, "range") ? assay_node_find(rule->node, "min") : NULL;
-        if ((min && sign_of(m->arena, min) > 0) ||
-            (is_counted && assay_str_is(rule->kind, "not_null")))
+            assay_node_has_word(rule, "rule", "range") ? assay_node_find(rule, "min") : NULL;
+        if (!assay_node_has_word(rule, "on_fail", "flag") &&
+            ((min && sign_of(m->arena, min) > 0) ||
+             (is_counted && assay_node_has_word(rule, "rule", "not_null"))))
             return true;
     }
     return is_counted && assay_node_is_set(field->node, "required");
@@ -103,14 +102,16 @@ static bool is_never_zero(assay_model *m, const assay_attribute *field, bool is_
 static bool has_no_zero(assay_model *m, const assay_metric *ratio, const assay_metric *denominator)
 {
     const assay_formula *formula = denominator->formula;
-    const assay_attribute *field = formula && formula->kind == ASSAY_FORMULA_NAME
-                                       ? field_named(m, denominator, formula->token.text)
-                                       : NULL;
-    return field && (filters_out_zero(m, denominator, denominator, field) ||
-                     filters_out_zero(m, ratio, denominator, field) ||
-                     is_never_zero(m, field,
-                                   assay_str_starts_with(assay_metric_text(denominator, "agg"),
-                                                         ASSAY_STR("count"))));
+    if (!formula || formula->kind != ASSAY_FORMULA_NAME)
+        return false;
+    const assay_attribute *field = field_named(m, denominator, formula->token.text);
+    if (!field)
+        return false;
+    return filters_out_zero(m, denominator, denominator, field) ||
+           filters_out_zero(m, ratio, denominator, field) ||
+           is_never_zero(
+               m, field,
+               assay_str_starts_with(assay_metric_text(denominator, "agg"), ASSAY_STR("count")));
 }
 
 void assay_guard_ratio(assay_model *m, const assay_metric *metric)

@@ -35,8 +35,7 @@ static void find_recipe(assay_model *m, assay_mapped *mapped, const assay_node *
     }
     assay_map recipes = {0};
     ASSAY_EACH (recipe, assay_node_items(canonical->syntax, "recipes")->list)
-        if (!assay_map_get(&recipes, assay_node_text(recipe, "id")))
-            assay_map_put(m->arena, &recipes, assay_node_text(recipe, "id"), (void *)recipe);
+        assay_map_put(m->arena, &recipes, assay_node_text(recipe, "id"), (void *)recipe);
     mapped->recipe = assay_look_up(
         at, ASSAY_RESOLUTION_ERROR, &recipes, id,
         assay_format(m->arena, "the canonical field %s", assay_quoted(m, canonical->name)),
@@ -64,7 +63,7 @@ void assay_resolve_recipes(assay_model *m)
 typedef struct {
     const assay_plan_column *column;
     const assay_canonical *canonical;
-    bool is_read_by_row;
+    bool is_read_by_row, is_aggregated;
 } operand;
 
 typedef struct {
@@ -81,7 +80,7 @@ static assay_expr resolve(assay_formula_scope *scope, const assay_place *at, ass
                       &(assay_node){.span = at->span, .text = name}, "the recipe", "operand");
         return assay_make_fault(at);
     }
-    found->is_read_by_row |= !scope->is_in_aggregate;
+    *(scope->is_in_aggregate ? &found->is_aggregated : &found->is_read_by_row) = true;
     return assay_make_column(at, found->column);
 }
 
@@ -102,8 +101,9 @@ static operand *read_operand(assay_model *m, assay_mapped *mapped, const assay_p
 {
     operand *o = ASSAY_NEW(m->arena, operand);
     o->canonical = assay_map_get(&m->catalog->by_name, entry->key.text);
-    assay_type type =
-        o->canonical ? assay_declared_type(*at, o->canonical->type) : mapped->field->type;
+    assay_type type = o->canonical ? assay_declared_type(o->canonical->type) : mapped->field->type;
+    if (o->canonical && !type.kind)
+        assay_refuse_type(*at, o->canonical->type);
     assay_expr text = assay_mapping_read(m, mapped->mapping, at, entry->value.text);
     assay_expr value = type.kind ? assay_cast_read(at, text, type) : assay_make_fault(at);
     assay_plan_column *column = assay_mapping_add(m, mapped->mapping, entry->key.text, value);
@@ -123,7 +123,7 @@ static void check_grain(assay_model *m, assay_place at, const assay_mapped *mapp
         assay_str home =
             o->canonical ? assay_node_text(o->canonical->syntax, "entity") : entity->name;
         at.span = entry->key.span;
-        if (o->is_read_by_row && !assay_str_equal(home, entity->name))
+        if ((o->is_read_by_row || !o->is_aggregated) && !assay_str_equal(home, entity->name))
             assay_report_grain(m, at, entry->key.text, home, entity);
     }
 }
@@ -142,7 +142,8 @@ static void check_currency(assay_model *m, assay_place at, const assay_mapped *m
 assay_expr assay_recipe_value(assay_model *m, assay_mapped *mapped)
 {
     assay_diag typing = {.arena = m->arena};
-    assay_place at = assay_in(&typing, mapped->at), refusals = assay_in(&m->guardrails, mapped->at);
+    assay_place at = assay_in(&typing, mapped->at),
+                refusals = assay_in(&m->later[ASSAY_GUARDRAILS], mapped->at);
     binder b = {{at, m->catalog, resolve, .gather = NULL}, {0}};
     const assay_node *from = assay_node_items(mapped->node, "from");
     ASSAY_EACH (entry, from->map)
@@ -152,19 +153,19 @@ assay_expr assay_recipe_value(assay_model *m, assay_mapped *mapped)
         assay_expr_keep(m->arena, formula ? assay_formula_bind(&b.scope, formula)
                                           : resolve(&b.scope, &at, from->map.items->key.text));
 
-    size_t refusals_before = m->guardrails.issues.count;
-    assay_guard_value(m, &m->guardrails, value);
+    size_t refusals_before = m->later[ASSAY_GUARDRAILS].issues.count;
+    assay_guard_value(m, &m->later[ASSAY_GUARDRAILS], value);
     check_grain(m, refusals, mapped, &b);
     if (assay_expr_is_typed(value))
         check_currency(m, refusals, mapped, value);
     assay_expr result = assay_make_cast(&at, *value, mapped->field->type);
-    if (m->guardrails.issues.count == refusals_before)
-        assay_move_issues(&typing, &m->guardrails);
-    assay_expr_collect(m->arena, value, &m->project->expressions);
+    if (m->later[ASSAY_GUARDRAILS].issues.count == refusals_before)
+        assay_move_issues(&typing, &m->later[ASSAY_GUARDRAILS]);
+    assay_list_typed(m, value);
 
     if (assay_has_aggregate(value))
-        assay_postpone(mapped, mapped->at, "an aggregate in a recipe");
+        assay_postpone(m, mapped->at, "an aggregate in a recipe");
     if (assay_node_find(mapped->recipe, "types"))
-        assay_postpone(mapped, mapped->at, "the types of a recipe");
+        assay_postpone(m, mapped->at, "the types of a recipe");
     return assay_expr_is_typed(&result) ? result : assay_make_null(&at, mapped->field->type);
 }

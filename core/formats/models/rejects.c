@@ -166,9 +166,10 @@ void assay_plan_rejects(assay_model *m, const assay_verdicts *v)
 {
     assay_place at = assay_at_key(v->entity->at, v->entity->node, "quarantine");
     assay_draft d = quarantined(m, v, at);
-    assay_str name =
-        assay_str_of(assay_format(m->arena, "%.*s__reject", ASSAY_STR_ARG(v->entity->name)));
-    assay_artifact *table = assay_add_table(&d, v->entity, assay_new_table(m, "silver", name));
-    table->merged = merge_with_previous(m, v, table, at);
+    assay_artifact *table = assay_add_table(
+        &d, v->entity,
+        assay_new_table(m, "silver", "%.*s__reject", ASSAY_STR_ARG(v->entity->name)));
+    if (!assay_is_in_scratch(m)) /* Only a run has a use for it. */
+        table->merged = merge_with_previous(m, v, table, at);
     audit_conservation(m, v, table, at);
 }

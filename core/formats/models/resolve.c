@@ -98,8 +98,8 @@ static void add_relationship(assay_model *m, assay_place at, const assay_node *n
                               .from = find_entity(m, at, node, "from")};
     r->to = find_entity(m, at, node, "to");
     if (assay_map_put(m->arena, &m->relationship_named, r->name, r))
-        ASSAY_REFUSE(assay_at_key(at, node, "name"), RESOLUTION_ERROR,
-                     "two relationships are named %s", assay_quoted(m, r->name));
+        ASSAY_REFUSE(at, RESOLUTION_ERROR, "two relationships are named %s",
+                     assay_quoted(m, r->name));
     ASSAY_EACH (pair, assay_node_items(node, "via")->map) {
         assay_place via = assay_at(at, NULL, "via.%.*s", ASSAY_STR_ARG(pair->key.text));
         if (r->from && r->to) {
@@ -235,13 +235,14 @@ assay_str assay_metric_text(const assay_metric *metric, const char *key)
     return value ? value->text : ASSAY_STR("");
 }
 
-static void need_metric(assay_model *m, assay_metric *metric, assay_place at,
+static bool need_metric(assay_model *m, assay_metric *metric, assay_place at,
                         const assay_node *name)
 {
     assay_metric *needed =
         assay_look_up(at, ASSAY_MISSING_REFERENCE, &m->metric_named, name, "the project", "metric");
     if (needed)
         ASSAY_PUSH(m->arena, metric->vertex.needs, &needed->vertex);
+    return needed;
 }
 
 static void link_metric(assay_model *m, assay_metric *metric, const assay_map *templates)
@@ -270,8 +271,10 @@ static void link_metric(assay_model *m, assay_metric *metric, const assay_map *t
     for (size_t i = 0; ratio && i < 2; i++) {
         const char *half = i ? "denominator" : "numerator";
         if (!assay_names_hold(names, assay_node_text(ratio, half)))
-            need_metric(m, metric, assay_at(metric->at, NULL, "ratio.%s", half),
-                        assay_node_get(ratio, half));
+            metric->lacks_operand |= !need_metric(
+                m, metric,
+                assay_at(assay_in(&m->later[ASSAY_GUARDRAILS], metric->at), NULL, "ratio.%s", half),
+                assay_node_get(ratio, half));
     }
 }
 

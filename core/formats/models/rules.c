@@ -59,6 +59,14 @@ static void check_against_chains(assay_model *m, const assay_attribute *field,
     }
 }
 
+static bool can_tell_failure(const assay_attribute *field)
+{
+    ASSAY_EACH (mapped, field->sources)
+        if (!(*mapped)->may_be_null)
+            return true;
+    return false;
+}
+
 static void list_field_rules(assay_model *m, assay_attribute *field)
 {
     bool has_coercible = false;
@@ -69,11 +77,11 @@ static void list_field_rules(assay_model *m, assay_attribute *field)
     }
     if (!has_coercible && field->orders_duplicates)
         add_field_rule(m, field, NULL, ASSAY_FAIL);
-    else if (!has_coercible && field->entity->is_quality && field->aspects[ASSAY_IS_UNCOERCED])
+    else if (!has_coercible && field->entity->is_quality && can_tell_failure(field))
         add_field_rule(m, field, NULL, ASSAY_QUARANTINE);
 }
 
-static bool check_referential(assay_model *m, const assay_entity *entity, const assay_rule *rule)
+static void check_referential(assay_model *m, const assay_entity *entity, const assay_rule *rule)
 {
     const assay_relationship *r = rule->relationship;
     const char *name = assay_quoted(m, r->name);
@@ -92,8 +100,7 @@ static bool check_referential(assay_model *m, const assay_entity *entity, const 
                      name)
             ->fix = "Use on_missing: flag or quarantine.";
     else
-        return assay_relationship_is_mapped(rule->at, r);
-    return false;
+        assay_relationship_is_mapped(rule->at, r);
 }
 
 static void list_row_rules(assay_model *m, assay_entity *entity)
@@ -117,8 +124,8 @@ static void list_row_rules(assay_model *m, assay_entity *entity)
         if (rule.relationship && assay_map_put(m->arena, &followed, via->text, entity))
             ASSAY_REFUSE(rule.at, GUARDRAIL_ERROR, "%s has a referential rule already",
                          assay_quoted(m, via->text));
-        else if (rule.relationship && check_referential(m, entity, &rule))
-            ASSAY_PUSH(m->arena, entity->vertex.needs, &rule.relationship->to->vertex);
+        else if (rule.relationship)
+            check_referential(m, entity, &rule);
         ASSAY_PUSH(m->arena, entity->rules, rule);
     }
 }
@@ -227,6 +234,16 @@ static void check_quarantine(assay_model *m, const assay_entity *entity)
                 ->detail = "A rejected row could not be mapped again without it.";
 }
 
+/* Such as coercible on a string, once it has had its say in the checks. */
+static void drop_idle_rules(assay_entity *entity)
+{
+    size_t count = 0;
+    ASSAY_EACH (rule, entity->rules)
+        if (rule->node || rule->field->aspects[ASSAY_IS_UNCOERCED])
+            entity->rules.items[count++] = *rule;
+    entity->rules.count = count;
+}
+
 void assay_guard_entity(assay_model *m, assay_entity *entity)
 {
     static const char *const reserved[] = {"canonical", "exposure", "mart",
@@ -238,6 +255,7 @@ void assay_guard_entity(assay_model *m, assay_entity *entity)
     if (entity->mappings.count == 0)
         return;
 
+    memset(&entity->rules, 0, sizeof entity->rules);
     ASSAY_EACH (field, entity->fields) {
         assay_guard_asserts(m, *field);
         if (assay_is_mapped(*field))
@@ -245,6 +263,7 @@ void assay_guard_entity(assay_model *m, assay_entity *entity)
     }
     list_row_rules(m, entity);
     settle_names(m, entity);
+    entity->has_rules = entity->rules.count;
     ASSAY_EACH (rule, entity->rules)
         assay_judge_rule(m, entity, rule);
     if (assay_node_find(entity->node, "dedupe"))
@@ -252,4 +271,5 @@ void assay_guard_entity(assay_model *m, assay_entity *entity)
     for (size_t i = 0; entity->has_ingestion && i < entity->mappings.count; i++)
         check_ingestion(m, entity->mappings.items[i]);
     check_quarantine(m, entity);
+    drop_idle_rules(entity);
 }

@@ -136,13 +136,24 @@ void assay_check_bounds(assay_diag *diag, assay_path *path, const assay_node *re
         assay_refuse_record(diag, path, record, "its min is greater than its max");
 }
 
+static void check_distinct(assay_diag *diag, assay_path *path, const assay_node *names)
+{
+    assay_map seen = {0};
+    ASSAY_EACH (name, names->list)
+        if (assay_map_put(diag->arena, &seen, name->text, &seen))
+            assay_refuse_record(diag, path, name, "the list has this name already");
+}
+
 void assay_check_mart_assert(assay_diag *diag, assay_path *path, const assay_node *record)
 {
     assay_check_bounds(diag, path, record);
-    assay_map seen = {0};
-    ASSAY_EACH (column, assay_node_items(record, "by")->list)
-        if (assay_map_put(diag->arena, &seen, column->text, &seen))
-            assay_refuse_record(diag, path, column, "by has this column already");
+    check_distinct(diag, path, assay_node_items(record, "by"));
+}
+
+void assay_check_rollup(assay_diag *diag, assay_path *path, const assay_node *record)
+{
+    check_distinct(diag, path, assay_node_items(record, "keep"));
+    check_distinct(diag, path, assay_node_items(record, "measures"));
 }
 
 static void check_exact(assay_diag *diag, assay_path *path, const assay_node *value)
@@ -167,7 +178,8 @@ static bool has_zone_directive(assay_str format)
 }
 
 static const assay_grammar arguments = {LIST(assay_any_grammar)};
-static const assay_grammar long_form = {RECORD("a step", NEEDS("name", assay_name_grammar), TAKES("args", arguments))};
+static const assay_grammar long_form = {
+    RECORD("a step", NEEDS("name", assay_name_grammar), TAKES("args", arguments))};
 
 static void check_step(assay_diag *diag, assay_path *path, const assay_node *node)
 {

@@ -98,8 +98,11 @@ static const assay_plan_column *fire(judge *j, const assay_rule *rule)
     assay_expr fires = rule->relationship                   ? lacks_parent(j, rule)
                        : assay_str_is(rule->kind, "unique") ? is_repeated(j, rule)
                                                             : rule->fires;
+    bool is_never_null = !rule->node || rule->relationship || assay_str_is(rule->kind, "not_null");
+    bool is_merged = j->entity->mappings.count > 1; /* A source may lack the field. */
     assay_plan_column *column =
-        assay_draft_add(j->rows, rule->name, assay_make_is_true(&rule->at, fires));
+        assay_draft_add(j->rows, rule->name,
+                        is_never_null && !is_merged ? fires : assay_make_is_true(&rule->at, fires));
     column->allows_null = column->is_lenient = true;
     return column;
 }
@@ -202,9 +205,7 @@ assay_verdicts assay_plan_verdicts(assay_model *m, assay_entity *entity, assay_d
     if (!entity->has_ingestion && !fired.count && !v.lossy.count)
         return v;
     give_verdicts(&j, &v, fired);
-    v.scratch = assay_new_table(
-        m, "silver",
-        assay_str_of(assay_format(m->arena, "_%.*s__judged", ASSAY_STR_ARG(entity->name))));
+    v.scratch = assay_new_table(m, "silver", "_%.*s__judged", ASSAY_STR_ARG(entity->name));
     v.scratch->kind = ASSAY_ARTIFACT_SCRATCH;
     assay_add_table(rows, entity, v.scratch);
     return v;
