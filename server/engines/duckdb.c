@@ -82,10 +82,10 @@ static bool fail(duckdb *db, const char *words, assay_error *error)
         return false;
     }
     words = words ? words : "DuckDB gave no reason";
-    if (strstr(words, "Could not set lock on file"))
+    /* A build may have two databases, and DuckDB's own words say which, and who holds it. */
+    if (!db->options.makes_tables && strstr(words, "Could not set lock on file"))
         return assay_fail(error, ASSAY_E_UNAVAILABLE,
-                          "the database is locked by a program that has it open%s",
-                          db->options.makes_tables ? "" : " for writing");
+                          "the database is locked by a program that has it open for writing");
     assay_str line = {words, strcspn(words, "\n")};
     assay_error_code code = ASSAY_E_FAILED_PRECONDITION;
     if (assay_str_starts_with(line, ASSAY_STR("Out of Memory")))

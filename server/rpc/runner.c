@@ -9,6 +9,8 @@
 bool assay_runner_blame_connection(assay_runner *r)
 {
     assay_error *error = &r->job->error, cause = *error;
+    if (r->reading.database && r->reading.connection->kind == ASSAY_SOURCE_FILES)
+        return false; /* It may as well be the output's, and names its file. */
     return assay_fail(error, cause.code, "connection %s: %s",
                       assay_quote(r->job->arena, assay_str_of(r->reading.connection->id)),
                       cause.message);

@@ -99,7 +99,7 @@ ORDERS = [
     order("o1", "10", day=2),
     order("o2", "20"),
     order("o3", "5.5", "c2", placed="2026-03-01"),
-    order("o4", "lots"),
+    order("o4", "3", placed="someday"),
 ]
 
 # Each is one row that takes minutes to come.
@@ -279,7 +279,7 @@ def test_a_build_counts_its_rows_and_a_second_changes_nothing(firm):
         ["silver.order", "3", "1", "1", "1"],
         ["gold.mart_orders", "3"],
     ], result.stderr
-    assert 'silver.order: 1 value of "amount" became null' in result.stdout
+    assert 'silver.order: 1 value of "placed" became null' in result.stdout
     assert "built 4 tables in " in result.stdout
     first = firm.contents()
     assert list(first) == TABLES
@@ -291,7 +291,7 @@ def test_a_build_counts_its_rows_and_a_second_changes_nothing(firm):
 def test_the_counts_as_json(firm):
     report = firm.report()
     assert (report["valid"], report["issues"], report["warnings"]) == (True, [], [])
-    counts = {"kept": 3, "flagged": 1, "quarantined": 1, "deduped": 1, "nulled": {"amount": 1}}
+    counts = {"kept": 3, "flagged": 1, "quarantined": 1, "deduped": 1, "nulled": {"placed": 1}}
     assert report["entities"][1] == {"name": "order", **counts}
     assert {"name": "gold.mart_orders", "rows": 3} in report["tables"]
     assert {"name": "orders_sane", "blocking": True, "rows": 0} in report["audits"]
@@ -495,6 +495,30 @@ def test_a_database_is_written_only_if_it_says_so_but_can_be_read_into_a_file(fi
     assert not firm.tables()
 
 
+@on("postgres")
+def test_a_servers_typed_columns_give_the_same_tables_in_a_file(firm):
+    firm.sql(
+        "ALTER TABLE customers ALTER age TYPE smallint USING age::smallint, "
+        "ALTER country TYPE char(2), ADD tags int[] DEFAULT '{1}', ADD photo bytea DEFAULT 'a'",
+        "ALTER TABLE orders ALTER amount TYPE numeric USING amount::numeric, "
+        "ALTER _ingested_at TYPE timestamptz USING _ingested_at::timestamptz",
+    )
+    firm.build()
+    result = firm.run("--output", "out.duckdb")
+    assert result.returncode == 0, result.stderr
+    query = "SELECT id, amount, buyer_country, buyer_age FROM gold.mart_orders"
+    copy = DuckEngine(firm.folder / "out.duckdb")
+    assert sorted(copy.query(query).rows) == firm.rows(query)
+    copy.close()
+
+
+@on("files")
+def test_an_output_that_is_in_use_is_named(firm):
+    firm.build()
+    with firm.connected():
+        fails(firm.run(), 2, "out.duckdb", "Conflicting lock")
+
+
 @on("duckdb")
 @pytest.mark.parametrize(
     ("flags", "words"),
@@ -568,6 +592,19 @@ def test_more_inputs_than_descriptors(tmp_path):
     )
     both = "FROM silver.t238 UNION ALL FROM silver.t239"
     assert duck.rows(f"SELECT id FROM ({both})", tmp_path / "out.duckdb") == [("7",), ("7",)]
+
+
+@on("duckdb")
+def test_a_database_with_many_inputs(firm):
+    names = [f"t{i}" for i in range(12)]
+    entity = "  {}: {{grain: a row, key: [id], fields: {{id: {{type: int}}}}}}\n"
+    firm.edit("entity_model.yaml", "entities:\n", "entities:\n" + "".join(map(entity.format, names)))
+    for name in names:
+        mapping = {"source": name, "target": name, "key": {"id": {"from": f"$.of_{name}"}}}
+        (firm.project / f"{name}.yaml").write_text(json.dumps({"mapping_version": 1, **mapping}))
+    firm.sql(*(f"CREATE TABLE {name} AS SELECT {name[1:]} AS of_{name}" for name in names))
+    built = firm.build()
+    assert [built[f"silver.{name}"][0][0] for name in names] == list(range(12))
 
 
 def test_a_query_reads_the_source_until_there_is_a_mart(firm):
