@@ -11,7 +11,7 @@ import pytest
 import yaml
 from harness import ASSAY, ENVIRONMENT, ROOT, assay, assert_holds, column, steps
 
-COMMANDS = ["check", "compile", "functions", "columns", "snapshot", "explain"]
+COMMANDS = ["check", "compile", "run", "query", "functions", "columns", "snapshot", "explain"]
 SECRET = "hunter2"
 
 
