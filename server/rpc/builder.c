@@ -113,14 +113,33 @@ static bool explain(assay_builder *b)
             return blame_store(b);
         *error = cause;
     }
-    return assay_runner_explain(&b->runner);
+    assay_runner *r = &b->runner;
+    return assay_runner_write(r, r->output, r->target->as_text) && assay_runner_explain(r);
 }
 
-/* NULL if the engine cannot give it. */
+typedef struct {
+    const assay_runner *runner;
+    const char *text;
+} lowering;
+
+static void lower_in(assay_arena *scratch, void *context)
+{
+    lowering *l = context;
+    const assay_runner *r = l->runner;
+    assay_diag diag = {.arena = scratch};
+    assay_sql *sql = assay_sql_lower(&diag, r->target, r->output);
+    l->text = sql ? assay_copy(r->job->arena, assay_str_of(assay_sql_text(sql))).ptr : NULL;
+}
+
+/* NULL if the engine cannot give it. Lowering takes many times the memory of its text, so only that
+ * is kept, and a failure lowers again for its issues or its probes. */
 static const char *lower(assay_builder *b, const assay_output *output, bool as_text)
 {
+    lowering l = {.runner = &b->runner};
     b->runner.output = output;
-    return assay_runner_write(&b->runner, output, as_text);
+    b->runner.target->as_text = as_text;
+    assay_arena_lend(b->store.arena, lower_in, &l);
+    return l.text ? l.text : assay_runner_write(&b->runner, output, as_text);
 }
 
 static bool make_table(assay_builder *b, assay_outcome *o)

@@ -598,7 +598,9 @@ def test_more_inputs_than_descriptors(tmp_path):
 def test_a_database_with_many_inputs(firm):
     names = [f"t{i}" for i in range(12)]
     entity = "  {}: {{grain: a row, key: [id], fields: {{id: {{type: int}}}}}}\n"
-    firm.edit("entity_model.yaml", "entities:\n", "entities:\n" + "".join(map(entity.format, names)))
+    firm.edit(
+        "entity_model.yaml", "entities:\n", "entities:\n" + "".join(map(entity.format, names))
+    )
     for name in names:
         mapping = {"source": name, "target": name, "key": {"id": {"from": f"$.of_{name}"}}}
         (firm.project / f"{name}.yaml").write_text(json.dumps({"mapping_version": 1, **mapping}))
