@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import textwrap
 
 import pytest
@@ -103,7 +104,7 @@ def test_the_error_reference(codes):
 
 def test_each_codes_examples_earn_it_and_avoid_it(daemon, codes):
     examples = [code for code in codes if "refused" in code]
-    assert len(examples) == len(codes) - 5  # About size, the resource, the catalog and rows.
+    assert len(examples) == 17  # The rest are about size, sources, rows or model projects.
     for code in examples:
         has_rates = code["code"] != "UnsupportedByTarget"
         options = {} if has_rates else {"catalog": {"text": "catalog_version: 1"}}
@@ -142,6 +143,15 @@ def test_the_readme_shows_what_its_commands_print():
     assert len(shown) == 2
     for command, output in shown:
         assert assay(*shlex.split(command), cwd=ROOT).stdout == output
+
+
+@pytest.mark.parametrize("page", ["models.md", "metrics.md"])
+def test_the_store_example_prints_what_a_page_shows(page, tmp_path):
+    folder = shutil.copytree(DOCS / "examples/store", tmp_path / "store")
+    (session,) = re.findall(r"```console\n\$ assay (.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    for shown in session.split("$ assay "):
+        command, output = shown.split("\n", 1)
+        assert assay(*shlex.split(command), cwd=folder).stdout == output
 
 
 def test_the_shipped_request_is_refused_for_its_currencies(start):

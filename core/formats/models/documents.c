@@ -165,12 +165,19 @@ static void note_document(assay_model *m, size_t kind, assay_path *document, con
     }
 }
 
+static size_t kind_of(const assay_model_file *file)
+{
+    size_t kind = kind_from(0, file->root, file->text);
+    bool is_named_catalog =
+        kind == ASSAY_DOCUMENT_KIND_COUNT && assay_str_is(stem_of(file->name), "catalog");
+    return is_named_catalog ? ASSAY_CATALOG_DOCUMENT : kind;
+}
+
 static void check_grammar(assay_model *m, void *subject)
 {
     const assay_model_file *file = subject;
     assay_path document = {.field = stem_of(file->name), .is_document = true};
-    assay_grammar_check(m->diag, &document, file->root,
-                        assay_document_kinds[kind_from(0, file->root, file->text)].grammar,
+    assay_grammar_check(m->diag, &document, file->root, assay_document_kinds[kind_of(file)].grammar,
                         "the file");
 }
 
@@ -210,14 +217,6 @@ static void adopt_catalog(assay_model *m)
     }
     m->unfit_catalog = found.issues.items[0];
     m->catalog = NULL;
-}
-
-static size_t kind_of(const assay_model_file *file)
-{
-    size_t kind = kind_from(0, file->root, file->text);
-    bool is_named_catalog =
-        kind == ASSAY_DOCUMENT_KIND_COUNT && assay_str_is(stem_of(file->name), "catalog");
-    return is_named_catalog ? ASSAY_CATALOG_DOCUMENT : kind;
 }
 
 static void check_counts(assay_model *m)

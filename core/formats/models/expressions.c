@@ -45,7 +45,9 @@ static bool blame_fields(assay_model *m, assay_diag *diag, const assay_expr *val
 {
     assay_attribute *field = value->kind == ASSAY_EXPR_COLUMN ? value->column->owner : NULL;
     if (field)
-        assay_report_adrift(m, diag, field, issue->path);
+        assay_report_adrift(m, diag, field,
+                            assay_format(m->arena, "the expression at %s",
+                                         assay_quoted(m, assay_str_of(issue->path))));
     bool is_blamed = field;
     ASSAY_EACH (arg, value->args)
         if (arg->meaning && arg->meaning->is_parsed && arg->meaning->zone != assay_utc)

@@ -124,9 +124,10 @@ static assay_expr resolve(assay_formula_scope *scope, const assay_place *at, ass
     if (!is_surely_unknown(how, b->metric, name))
         return assay_make_fault(at);
     assay_issue *issue =
-        ASSAY_REFUSE(*at, UNKNOWN_COLUMN, "%s has no %scolumn %s",
+        ASSAY_REFUSE(*at, UNKNOWN_COLUMN,
+                     how->mart ? "the mart %s has no column %s" : "%s has no mapped column %s",
                      assay_quoted(m, how->mart ? how->mart->name : b->metric->grain->name),
-                     how->mart ? "" : "mapped ", assay_quoted(m, name));
+                     assay_quoted(m, name));
     if (assay_map_get(&m->metric_named, name) && !assay_str_equal(name, b->metric->name))
         issue->fix = "To read the metric of that name, list it under requires_metrics.";
     else

@@ -1,0 +1,2 @@
+connections:
+  exports: {path: data/}
