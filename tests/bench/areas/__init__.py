@@ -2,7 +2,20 @@
 
 from collections.abc import Callable, Iterator
 
-from bench.areas import catalog, cli, compile, grpc, json, memory, postgres, runs, scaling, sql
+from bench.areas import (
+    catalog,
+    cli,
+    compile,
+    grpc,
+    json,
+    memory,
+    models,
+    models_sql,
+    postgres,
+    runs,
+    scaling,
+    sql,
+)
 from bench.measure import Bench
 from bench.table import Row
 
@@ -17,4 +30,6 @@ AREAS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "compile": compile.run,
     "sql": sql.run,
     "run": runs.run,
+    "models": models.run,
+    "modelsql": models_sql.run,
 }
