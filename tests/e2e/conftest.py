@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from engines import DIALECTS, DuckEngine, PostgresEngine, Trino, TrinoEngine
 from harness import ROOT, Daemon, Postgres, column
+from modelling import Warehouse
 from proof import SETTINGS, Prover, connect
 from protocols import PROTOCOLS
 
@@ -80,6 +81,15 @@ def engine(request):
         connection = TrinoEngine(request.getfixturevalue("trino"))
     yield connection
     connection.close()
+
+
+@pytest.fixture(scope="module", params=DIALECTS)
+def warehouse(request, tmp_path_factory):
+    """Runs a test once on each engine, with a place to build projects that its module shares."""
+    server = None if request.param == "duckdb" else request.getfixturevalue(request.param)
+    warehouse = Warehouse(tmp_path_factory.mktemp("warehouse"), request.param, server)
+    yield warehouse
+    warehouse.close()
 
 
 @pytest.fixture(scope="session", params=SETTINGS)
