@@ -58,15 +58,25 @@ def inputs_of(project):
 
 
 def test_the_sql_of_each_project_runs_on_empty_tables(warehouse, corpus):
-    projects = valid_projects(corpus, with_history=False)
-    failed = []
-    for project in projects:
+    failed, shapes = [], set()
+
+    def is_worth_running(artifact):
+        """Trino takes long over a statement, so it skips audits that differ only in their names."""
+        shape = re.sub(r'"\w+"', "", artifact["sql"])
+        is_repeat = artifact["kind"] == "audit" and shape in shapes
+        shapes.add(shape)
+        return not (is_repeat and warehouse.dialect == "trino")
+
+    for project in valid_projects(corpus, with_history=False):
+        if project.name in ("dirty_corpus", "example_lakehouse"):  # They run with rows below.
+            continue
         with warehouse.connected() as engine:
             for relation, columns in inputs_of(project).items():
                 heading = ", ".join(f'"{n}" {engine.type_name(t)}' for n, t in columns.items())
                 engine.run(f"DROP TABLE IF EXISTS {relation}")
                 engine.run(f"CREATE TABLE {relation} ({heading})")
-        counts = warehouse.execute(warehouse.compile(project, with_source=False))
+        artifacts = warehouse.compile(project, with_source=False)
+        counts = warehouse.execute(filter(is_worth_running, artifacts))
         failed += (f"{project.name}: {audit}" for audit, count in counts.items() if count)
     assert failed == ["quality_precedence: lines_rows_present"]
 

@@ -14,7 +14,7 @@ canonical_fields:
   net: {entity: order, type: 'decimal(10,2)'}
 entities:
   group:
-    fields: {id: {}, select: {from: $.From}}
+    fields: {id: {}, select: {from: $.from}}
   user:
     fields: {id: {}, group: {}}
   order:
@@ -109,7 +109,7 @@ ORDERS = """
 """
 ROWS = {
     "raw_group": """
-        id | From
+        id | from
         n  | North
         s  | it's 100%
     """,
