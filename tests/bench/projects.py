@@ -126,7 +126,7 @@ ENTITIES = {
             "channel",
             "string",
             chain("payload.channel"),
-            """'{"channel": "' || """ + pick("web", "app") + """ || '", "page": 3}'""",
+            f"""CAST('{{"channel": "' || {pick("web", "app")} || '", "page": 3}}' AS JSON)""",
             is_optional=True,
         ),
     ],
@@ -283,7 +283,7 @@ def generate(entity_count: int, has_rules: bool, seed: int = 1) -> Files:
 
 
 def bronze(rows: int) -> str:
-    """SQL, for DuckDB or PostgreSQL, that makes the first shop's sources, all of text."""
+    """SQL, for DuckDB or PostgreSQL, that makes the first shop's sources, of text and JSON."""
     script = "CREATE SCHEMA bronze; CREATE SCHEMA silver; CREATE SCHEMA gold;"
     for kind, fields in ENTITIES.items():
         cells = {f.mapping.split('"')[1].split(".")[1]: f.cell for f in fields if f.cell}

@@ -1,6 +1,7 @@
 """Checking and compiling model projects, beside bloomery."""
 
 import os
+import shutil
 import signal
 import statistics
 import subprocess
@@ -20,6 +21,7 @@ PEER = Path(__file__).resolve().parents[1] / "peer"
 BLOOMERY = BUILD / "bench/bloomery/bin"
 ACTIONS = "check", "compile"
 SIZES = 100, 1000
+OUTPUT = "compiled"
 
 IN_PROCESS, AS_COMMAND = 100, 25  # How many times faster Assay is to be.
 
@@ -63,6 +65,14 @@ def their_call(bench: Bench, action: str, project: Path, limit_s: float) -> Cost
     return Cost(1e3 * float(result.stdout))
 
 
+def execute(bench: Bench, command: list[str]) -> bool:
+    """Whether it ran to its end. What it prints is shown only if it fails."""
+    result = subprocess.run(command, cwd=bench.folder, capture_output=True, text=True)
+    if result.returncode not in (0, TIMED_OUT):
+        raise RuntimeError(f"{command} failed:\n{result.stdout[:2000]}{result.stderr[:2000]}")
+    return result.returncode == 0
+
+
 def command_cost(bench: Bench, command: list[str], limit_s: float = 0) -> Cost:
     """The median of as many runs as fit in a while. Our own child's peak would count our memory."""
     report = bench.folder / "peak"
@@ -70,22 +80,20 @@ def command_cost(bench: Bench, command: list[str], limit_s: float = 0) -> Cost:
     metered = ["/usr/bin/time", "--quiet", "--format=%M", f"--output={report}", *limit, *command]
     seconds: list[float] = []
     while sum(seconds) < 2 * bench.scale:
+        shutil.rmtree(bench.folder / OUTPUT, ignore_errors=True)  # Or a compile may reuse it.
         start = time.perf_counter()
-        result = subprocess.run(metered, cwd=bench.folder, capture_output=True, text=True)
+        has_ended = execute(bench, metered)
         seconds.append(time.perf_counter() - start)
-        if result.returncode not in (0, TIMED_OUT):
-            raise RuntimeError(f"{command} failed:\n{result.stdout[:2000]}{result.stderr[:2000]}")
-    peak_mb = int(report.read_text()) / 1024
-    return Cost(1e3 * statistics.median(seconds), peak_mb, result.returncode == TIMED_OUT)
+    return Cost(1e3 * statistics.median(seconds), int(report.read_text()) / 1024, not has_ended)
 
 
 def our_command(action: str, project: Path, dialect: str = "duckdb") -> list[str]:
-    flags = ["--dialect", dialect, "--output", f"ours-{project.name}"]
+    flags = ["--dialect", dialect, "--output", f"{OUTPUT}/ours"]
     return [ASSAY, action, str(project), *(flags if action == "compile" else [])]
 
 
 def their_command(action: str, project: Path, dialect: str = "duckdb") -> list[str]:
-    flags = ["--dialect", dialect, "--out", f"theirs-{project.name}"]
+    flags = ["--dialect", dialect, "--out", f"{OUTPUT}/theirs"]
     return [
         str(BLOOMERY / "bloomery"),
         action,

@@ -1,7 +1,6 @@
 """The SQL that Assay writes for a model project, beside bloomery's, on the same rows."""
 
 import json
-import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from bench.measure import Bench
 from bench.table import Row
 
 ROWS = 1_000_000
+ROUNDS = 2
 
 # A mart only joins and buckets, so exactness costs it nothing. This allows for noise.
 SAME_WORK = 1.1
@@ -23,8 +23,8 @@ def statements(bench: Bench, project: Path, dialect: str, source: str) -> dict[s
         [*models.our_command("compile", project, dialect), "--source", source],
         models.their_command("compile", project, dialect),
     ):
-        subprocess.run(command, cwd=bench.folder, stdout=subprocess.DEVNULL, check=True)
-    ours, theirs = (bench.folder / f"{whose}-{project.name}" for whose in ("ours", "theirs"))
+        models.execute(bench, command)
+    ours, theirs = (bench.folder / models.OUTPUT / whose for whose in ("ours", "theirs"))
     return {
         artifact["relation"]: [
             (ours / artifact["file"]).read_text(),
@@ -45,12 +45,10 @@ def build(engine: engines.Runner, table: str, select: str) -> tuple[float, str]:
     return ms, engine(f"ANALYZE {table}; SELECT count(*) FROM {table}")
 
 
-def compare(
-    engine: engines.Runner, name: str, tables: dict[str, list[str]], rounds: int
-) -> Iterator[Row]:
+def compare(engine: engines.Runner, name: str, tables: dict[str, list[str]]) -> Iterator[Row]:
     for table, (our_sql, their_sql) in tables.items():
         # Ours goes last, so that later tables have the same input whichever SQL builds them.
-        results = [[build(engine, table, s) for s in (their_sql, our_sql)] for _ in range(rounds)]
+        results = [[build(engine, table, s) for s in (their_sql, our_sql)] for _ in range(ROUNDS)]
         if len({rows for pair in results for _, rows in pair}) != 1:
             raise RuntimeError(f"{table} on {name}: the numbers of rows differ: {results}")
         theirs, ours = (min(ms for ms, _ in each) for each in zip(*results, strict=True))
@@ -64,15 +62,16 @@ def run(bench: Bench) -> Iterator[Row]:
     rows = round(ROWS * bench.scale)
     plain, ruled = (models.write_project(bench, 4, has_rules) for has_rules in (False, True))
 
-    path = bench.folder / "shop.duckdb"
-    with engines.duckdb(path) as engine:
+    # The tables are built in memory, since writing a file would take longer than the SQL does.
+    columns = bench.folder / "shop.duckdb"
+    with engines.duckdb(columns) as engine:
+        engine(projects.bronze(1))
+    with engines.duckdb() as engine:
         engine(projects.bronze(rows))
-    for name, project in ("duckdb", plain), ("duckdb, with rules", ruled):
-        tables = statements(bench, project, "duckdb", str(path))
-        with engines.duckdb(path) as engine:
-            yield from compare(engine, name, tables, rounds=3)
+        for name, project in ("duckdb", plain), ("duckdb, with rules", ruled):
+            yield from compare(engine, name, statements(bench, project, "duckdb", str(columns)))
 
     # With rules, bloomery's SQL needs PostgreSQL 16.
-    with engines.postgres(projects.bronze(rows)) as url:
-        tables = statements(bench, plain, "postgres", url)
-        yield from compare(engines.psql(url), "postgres", tables, rounds=1)
+    quiet = "ALTER DATABASE postgres SET client_min_messages = warning;"
+    with engines.postgres(quiet + projects.bronze(rows)) as url:
+        yield from compare(engines.psql(url), "postgres", statements(bench, plain, "postgres", url))
