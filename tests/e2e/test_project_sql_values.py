@@ -385,7 +385,14 @@ EXPRESSIONS = [
     ("n IS NOT NULL AND m <> 0", "bool", "true", "false", "false"),
     ("NOT (n > 0) OR m >= 3", "bool", "false", "true", "true"),
     ("n BETWEEN -7 AND 6", "bool", "false", "true", None),
-    ("at >= TIMESTAMP '2026-01-06 12:00:00'", "bool", "true", "false", None),
+    ("at AT TIME ZONE 'UTC' >= TIMESTAMP '2026-01-06 12:00:00'", "bool", "true", "false", None),
+    (
+        "at AT TIME ZONE 'Asia/Tokyo'",
+        "timestamp",
+        "2026-01-06 03:00:00",
+        "2024-12-31 15:00:00",
+        None,
+    ),
     ("n * 2", "string", "14", "-14", None),
 ]
 

@@ -1,0 +1,208 @@
+"""Features that meet one another, and names that SQL could mistake, on every engine."""
+
+import pytest
+from modelling import assert_rows, delivered, grid
+
+NAMES = ["key", "key_2", "part_1", "id_2", "Mixed", "two words", 'a"b', "it's", "größe", "a.b", "1"]
+
+
+def test_a_field_or_a_source_may_have_any_name(warehouse):
+    # Trino has only lower-case names.
+    spell = str.lower if warehouse.dialect == "trino" else str
+    source, unique = 'it\'s a "table"', [{"rule": "unique", "on_fail": "flag"}]
+    fields = {
+        name: {"type": "int", "from": f"$.{spell(f'Column_{i}')}"} for i, name in enumerate(NAMES)
+    }
+    fields['a"b']["quality"] = unique
+    entity = {
+        "sources": {source: {}},
+        "key": ["it's", "key"],
+        "fields": fields,
+        "dedupe": {"keep": "latest_by", "field": "two words", "tie_break": ["Mixed"]},
+        "quarantine": {"retention": "1d"},
+    }
+    good = {spell(f"Column_{i}"): str(i) for i in range(len(NAMES))}
+    warehouse.load(**{source: delivered([good, good | {spell("Column_0"): "x"}])})
+    warehouse.run(warehouse.project({"entities": {"part_1": entity}}))
+    assert_rows(warehouse.table("silver.part_1"), [{spell(n): str(NAMES.index(n)) for n in NAMES}])
+    (rejected,) = warehouse.table("silver.part_1__reject")
+    assert rejected["key_values"] == {"it's": NAMES.index("it's"), "key": None}
+    assert rejected["mapping"] == f"{source}->part_1"
+
+
+MEETING = """
+fx_rates: {relation: rates, from: held, to: wanted, rate: rate, valid_from: since, valid_to: until}
+entities:
+  shelf:
+    key: [aisle, number]
+    fields: {aisle: {}, number: {type: int}, label: {}}
+  gift:
+    key: [id, day]
+    quarantine: {retention: 1d}
+    dedupe: {keep: latest_by, field: _ingested_at, tie_break: [_load_id]}
+    quality:
+      - {rule: referential, via: stored, on_missing: flag}
+      - {rule: expression, name: cheap, expr: price / number < 50, on_fail: flag}
+    sources:
+      euros: {}
+      yen:
+        number: null
+        price:
+          currency_in: JPY
+          transform: [{to_decimal: [4, 2]}, {convert: [JPY, USD, day]}]
+    fields:
+      id: {}
+      day: {type: date, transform: [{parse_date: ISO8601}]}
+      aisle: {}
+      number: {type: int}
+      price:
+        type: decimal(4,2)
+        currency_in: EUR
+        transform: [{to_decimal: [4, 2]}, {convert: [EUR, USD, day]}]
+        quality: [{rule: not_null, on_fail: quarantine}]
+relationships:
+  - {name: stored, from: gift, to: shelf, via: {aisle: aisle, number: number},
+     cardinality: many_to_one}
+reconcile:
+  - {name: filled, left: max(shelf.number) by aisle, right: min(shelf.number) by aisle,
+     tolerance: 0, on_fail: flag}
+marts:
+  gifts: {grain: gift, base: gift, flatten: [{via: stored, prefix: shelf_}]}
+"""
+
+
+@pytest.fixture(scope="module")
+def met(warehouse):
+    euros = """
+        id       | day        | aisle | number | price
+        whole    | 2026-01-01 | a     | 01     | 10
+        crossed  | 2026-01-01 | b     | 1      | 30
+        half     | 2026-01-01 | a     | ~      | 10
+        zero     | 2026-01-01 | a     | 0      | 10
+        overflow | 2026-01-01 | a     | 1      | 50
+        undated  | never      | a     | 1      | 10
+    """
+    yen = """
+        id    | day        | aisle | price
+        small | 2026-01-01 | ~     | 99
+        early | 2025-01-01 | ~     | 99
+    """
+    warehouse.load(
+        rates="""
+        held | wanted | rate: decimal(6,3) | since: date | until: date
+        EUR  | USD    | 2                  | 2026-01-01  | ~
+        JPY  | USD    | 0.007              | 2026-01-01  | ~
+        """,
+        raw_shelf="aisle | number | label\n a | 1 | first\n b | 2 | second\n b | 3 | third",
+        euros=delivered(grid(euros)),
+        yen=delivered(grid(yen)),
+    )
+    return warehouse.run(warehouse.project(MEETING))
+
+
+def test_rules_judge_the_converted_values_of_each_source(warehouse, met):
+    # A key with a null part refers to nothing, and a quotient by zero is null.
+    kept = """
+        id      | price | _quality_flags
+        whole   | 20.00 | ""
+        crossed | 60.00 | cheap stored_referential
+        half    | 20.00 | ""
+        zero    | 20.00 | stored_referential
+        small   | 0.69  | ""
+    """
+    rejected = """
+        _source_row_id | source_relation | mapping     | failed_rules
+        r5             | euros           | euros->gift | price_not_null
+        r6             | euros           | euros->gift | day_coercible price_not_null
+        r2             | yen             | yen->gift   | price_not_null
+    """
+    assert_rows(warehouse.table("silver.gift"), kept)
+    assert_rows(warehouse.table("silver.gift__reject"), rejected)
+
+
+def test_a_join_needs_every_column_of_its_key(warehouse, met):
+    labels = {row["id"]: row["shelf_label"] for row in warehouse.table("gold.mart_gifts")}
+    assert labels == {"whole": "first"} | dict.fromkeys(("crossed", "half", "zero", "small"))
+
+
+def test_an_audit_that_flags_only_warns(warehouse, met):
+    assert [warning["code"] for warning in met["warnings"]] == ["AuditFailed"]
+    assert met["audits"]["filled_reconcile"]["rows"] == 1
+    assert sorted(row["aisle"] for row in warehouse.table("silver.filled__reconcile")) == ["a", "b"]
+
+
+def test_a_dedupe_column_that_cannot_be_read_stops_the_run(warehouse):
+    brief = """
+    entities:
+      draft:
+        quarantine: {retention: 1d}
+        dedupe: {keep: latest_by, field: version, tie_break: [_load_id]}
+        fields: {id: {}, version: {type: int}}
+    """
+    warehouse.load(raw_draft=delivered(grid("id | version\n a | 1\n b | last")))
+    audits = warehouse.attempt(warehouse.project(brief))["audits"]
+    assert [name for name, audit in audits.items() if audit["rows"]] == ["draft_version_coercible"]
+
+
+def test_an_entity_may_have_hundreds_of_rules(warehouse):
+    count, rules = 120, [{"rule": "range", "min": 0, "on_fail": "flag"}]
+    fields = {f"f{i:03}": {"type": "decimal(6,2)", "quality": rules} for i in range(count)}
+    entity = {"fields": {"id": {}, **fields}, "quarantine": {"retention": "1d"}}
+    warehouse.load(raw_wide=delivered([{"id": "1"} | dict.fromkeys(fields, "-1")]))
+    warehouse.run(warehouse.project({"entities": {"wide": entity}}))
+    (row,) = warehouse.table("silver.wide")
+    assert row["_quality_flags"].split() == [f"{name}_range_min" for name in fields]
+
+
+FIGURES = """
+entities:
+  sample:
+    fields:
+      id: {required: true}
+      taken: {type: timestamp, transform: [{parse_ts: ISO8601}], zone_in: UTC}
+      big: {type: int}
+      fine: {type: 'decimal(12,8)'}
+      word: {}
+      is_up: {type: bool}
+metrics:
+  samples: {grain: sample, additivity: additive, agg: count, expr: id}
+  big_sum: {grain: sample, additivity: additive, agg: sum, expr: big}
+  fine_sum: {grain: sample, additivity: additive, agg: sum, expr: fine}
+  first_word: {grain: sample, additivity: additive, agg: min, expr: word}
+  words: {grain: sample, additivity: distinct_count, agg: count_distinct, expr: word}
+  all_up: {grain: sample, additivity: additive, agg: min, expr: is_up}
+  fine_mean: {additivity: ratio, ratio: {numerator: fine_sum, denominator: samples}}
+  spread: {additivity: non_additive, requires_metrics: [fine_sum, samples],
+           expr: samples - fine_sum * 2}
+  middle: {grain: sample, additivity: semi_additive, agg: median, expr: fine,
+           semi_additive: {over: taken, rule: last}}
+  ups: {grain: sample, additivity: semi_additive, agg: sum_boolean, expr: is_up,
+        semi_additive: {over: taken, rule: last}}
+marts:
+  samples:
+    grain: sample
+    base: sample
+    flatten: [{date: taken, role: taken}]
+    measures: [samples, big_sum, fine_sum, first_word, words, all_up, middle, ups]
+"""
+
+
+@pytest.mark.parametrize(
+    ("metrics", "row"),
+    [
+        ("big_sum", str(2**63 - 1)),
+        ("fine_sum,fine_mean,spread", "1.00000000 | 0.33333333 | 1.00000000"),
+        ("first_word,words,all_up", "A | 3 | false"),
+        ("middle,ups", "0.40000000 | 1"),
+    ],
+)
+def test_an_aggregate_is_exact_and_blind_to_collation(warehouse, metrics, row):
+    warehouse.load(
+        raw_sample=f"""
+        id | taken               | big          | fine | word | is_up
+        1  | 2026-01-01T12:00:00 | {2**63 - 1}  | 0.2  | a    | true
+        2  | 2026-01-02T12:00:00 | 5            | 0.3  | A    | true
+        3  | 2026-01-02T12:00:00 | -5           | 0.5  | "a " | false
+        """
+    )
+    assert warehouse.query(warehouse.project(FIGURES), "--metrics", metrics)[1:] == [row]
