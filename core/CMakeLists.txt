@@ -18,4 +18,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(assay_core STATIC ${sources})
 target_link_libraries(assay_core PUBLIC PkgConfig::core_packages m)
 target_link_libraries(assay_core PRIVATE PkgConfig::core_protobuf "${ASSAY_PG_QUERY}")
+# libpg_query exports a copy of protobuf-c. The system's, which gets the fixes, must be found first.
+target_link_options(assay_core INTERFACE "LINKER:--push-state,--no-as-needed,-lprotobuf-c,--pop-state")
 target_include_directories(assay_core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

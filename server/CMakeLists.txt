@@ -1,5 +1,6 @@
-pkg_check_modules(service_packages REQUIRED IMPORTED_TARGET libcrypto libpq libuv)
-pkg_check_modules(curl REQUIRED libcurl) # Loaded on first use, so only its headers are needed.
+pkg_check_modules(service_packages REQUIRED IMPORTED_TARGET libuv)
+# These are loaded on first use, so only their headers are needed.
+pkg_check_modules(late REQUIRED libcrypto libcurl libpq)
 pkg_check_modules(net_packages REQUIRED IMPORTED_TARGET grpc gpr libmicrohttpd)
 
 # The handlers and their sources, which know no transport. The client library embeds them too.
@@ -9,7 +10,7 @@ file(GLOB service_sources CONFIGURE_DEPENDS
 add_library(assay_service STATIC ${service_sources})
 target_link_libraries(assay_service
     PUBLIC assay_core assay_protos PkgConfig::service_packages Threads::Threads resolv)
-target_include_directories(assay_service SYSTEM PRIVATE ${curl_INCLUDE_DIRS})
+target_include_directories(assay_service SYSTEM PUBLIC ${late_INCLUDE_DIRS})
 add_subdirectory(sources/files)
 
 file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)

@@ -11,10 +11,13 @@ enum {
 
 const assay_node *assay_node_get(const assay_node *node, const char *key)
 {
-    if (node && node->kind == ASSAY_NODE_MAP)
-        ASSAY_EACH (entry, node->map)
-            if (assay_str_is(entry->key.text, key))
-                return &entry->value;
+    if (!node || node->kind != ASSAY_NODE_MAP)
+        return NULL;
+    ASSAY_EACH (entry, node->map) { /* The first letter settles most, and this is called a lot. */
+        assay_str name = entry->key.text;
+        if ((name.len == 0 || *name.ptr == *key) && assay_str_is(name, key))
+            return &entry->value;
+    }
     return NULL;
 }
 

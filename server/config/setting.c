@@ -2,8 +2,8 @@
 #include "server/config/setting.h"
 
 #include "core/base/utf8.h"
+#include "server/base/libpq.h"
 
-#include <libpq-fe.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -71,9 +71,11 @@ const char *assay_setting_url(assay_arena *arena, assay_connection *connection, 
     connection->location = assay_format(arena, "postgresql%s", url + length);
     if (has_stray_at(url + length + 3))
         return "the URL is ambiguous: in a name or password, write @ as %40 and / as %2F";
-    PQconninfoOption *options = PQconninfoParse(connection->location, NULL);
+    if (assay_pq_load())
+        return assay_pq_load();
+    PQconninfoOption *options = assay_pq.conninfoParse(connection->location, NULL);
     bool is_valid = options;
-    PQconninfoFree(options);
+    assay_pq.conninfoFree(options);
     return is_valid ? NULL
                     : "the URL has an unknown parameter, a bad %-escape or an unclosed bracket";
 }

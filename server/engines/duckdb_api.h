@@ -50,6 +50,7 @@
     X(register_table_function)                     \
     X(result_error)                                \
     X(scalar_function_add_parameter)               \
+    X(scalar_function_set_error)                   \
     X(scalar_function_set_function)                \
     X(scalar_function_set_name)                    \
     X(scalar_function_set_return_type)             \

@@ -3,6 +3,7 @@
 
 #include "core/sql/sql.h"
 #include "core/types/widen.h"
+#include "server/base/library.h"
 
 #include <openssl/sha.h>
 #include <pthread.h>
@@ -181,15 +182,29 @@ const char *assay_feed_restore(assay_arena *arena, size_t column, assay_type typ
     return assay_feed_cast(arena, column, type, assay_sql_type(arena, ASSAY_DUCKDB, type));
 }
 
+static __typeof__(SHA512) *digest_of; /* NULL if libcrypto cannot be loaded. */
+
+static void load_crypto(void)
+{
+    void *library = dlopen("libcrypto.so.3", RTLD_NOW | RTLD_LOCAL);
+    if (library)
+        assay_library_find(library, "SHA512", &digest_of);
+}
+
 static void sha512(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
 {
-    (void)info;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_crypto);
+    if (!digest_of) {
+        assay_duck.scalar_function_set_error(info, "libcrypto cannot be loaded");
+        return;
+    }
     assay_duckdb_texts column = assay_duckdb_column(input, 0);
     for (size_t row = 0, count = assay_duck.data_chunk_get_size(input); row < count; row++) {
         assay_str text = assay_duckdb_text(column, row);
         unsigned char digest[SHA512_DIGEST_LENGTH];
         char hex[2 * sizeof digest];
-        SHA512((const unsigned char *)text.ptr, text.len, digest);
+        digest_of((const unsigned char *)text.ptr, text.len, digest);
         for (size_t i = 0; i < sizeof hex; i++)
             hex[i] = "0123456789abcdef"[i % 2 ? digest[i / 2] & 15 : digest[i / 2] >> 4];
         set_text(output, row, text.ptr ? (assay_str){hex, sizeof hex} : text);

@@ -36,7 +36,7 @@ typedef struct {
 
 static bool fail_as_lost(const postgres *p, assay_error *error)
 {
-    const char *words = PQerrorMessage(p->pg);
+    const char *words = assay_pq.errorMessage(p->pg);
     return assay_fail(error, ASSAY_E_UNAVAILABLE, "%.*s", (int)strcspn(words, "\n"), words);
 }
 
@@ -44,24 +44,25 @@ static bool fail_with(const postgres *p, const PGresult *result, assay_error *er
 {
     /* The classes of SQLSTATE that are about the connection, the server or its operator. */
     static const char *const not_the_query[] = {"08", "25", "40", "42501", "53", "55", "57", "58"};
-    assay_str state = assay_str_of(PQresultErrorField(result, PG_DIAG_SQLSTATE));
+    assay_str state = assay_str_of(assay_pq.resultErrorField(result, PG_DIAG_SQLSTATE));
     if (!state.len)
         return fail_as_lost(p, error);
     assay_error_code code = ASSAY_E_FAILED_PRECONDITION;
     for (size_t i = 0; i < ASSAY_COUNT_OF(not_the_query); i++)
         if (assay_str_starts_with(state, assay_str_of(not_the_query[i])))
             code = ASSAY_E_UNAVAILABLE;
-    return assay_fail(error, code, "%s", PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
+    return assay_fail(error, code, "%s",
+                      assay_pq.resultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
 }
 
 /* Sends and receives what it can, after a short wait. */
 static bool exchange(const postgres *p, assay_error *error)
 {
-    int unsent = PQflush(p->pg);
-    struct pollfd socket = {PQsocket(p->pg), unsent ? POLLIN | POLLOUT : POLLIN, 0};
+    int unsent = assay_pq.flush(p->pg);
+    struct pollfd socket = {assay_pq.socket(p->pg), unsent ? POLLIN | POLLOUT : POLLIN, 0};
     poll(&socket, 1, ASSAY_STOP_CHECK_MS);
     return assay_engine_may_go_on(p->stop, error) &&
-           ((unsent >= 0 && PQconsumeInput(p->pg)) || fail_as_lost(p, error));
+           ((unsent >= 0 && assay_pq.consumeInput(p->pg)) || fail_as_lost(p, error));
 }
 
 /* Reads results until a COPY starts, or there are no more. */
@@ -69,26 +70,26 @@ static bool take_results(postgres *p, assay_error *error)
 {
     bool ok = true;
     for (p->is_copying = false; !p->is_copying;) {
-        while (PQisBusy(p->pg))
+        while (assay_pq.isBusy(p->pg))
             if (!exchange(p, error))
                 return false;
-        PGresult *result = PQgetResult(p->pg);
+        PGresult *result = assay_pq.getResult(p->pg);
         if (!result)
             break;
-        ExecStatusType status = PQresultStatus(result);
+        ExecStatusType status = assay_pq.resultStatus(result);
         p->is_copying = status == PGRES_COPY_OUT;
         if (ok && !p->is_copying && status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK)
             ok = fail_with(p, result, error);
-        if (*PQcmdTuples(result))
-            p->engine.rows_written = strtoull(PQcmdTuples(result), NULL, 10);
-        PQclear(result);
+        if (*assay_pq.cmdTuples(result))
+            p->engine.rows_written = strtoull(assay_pq.cmdTuples(result), NULL, 10);
+        assay_pq.clear(result);
     }
     return ok;
 }
 
 static bool run(postgres *p, const char *sql, assay_error *error)
 {
-    return PQsendQuery(p->pg, sql) ? take_results(p, error) : fail_as_lost(p, error);
+    return assay_pq.sendQuery(p->pg, sql) ? take_results(p, error) : fail_as_lost(p, error);
 }
 
 /* False if the message is too short. */
@@ -120,9 +121,9 @@ static bool next(assay_stream *rows, assay_error *error)
 {
     postgres *p = ASSAY_CONTAINER_OF(rows, postgres, engine.rows);
     while (p->is_copying) {
-        PQfreemem(p->message);
+        assay_pq.freemem(p->message);
         p->message = NULL;
-        int length = PQgetCopyData(p->pg, &p->message, true);
+        int length = assay_pq.getCopyData(p->pg, &p->message, true);
         if (length <= 0) {
             if (!(length == 0 ? exchange(p, error) : take_results(p, error)))
                 return false;
@@ -178,18 +179,18 @@ bool assay_postgres_commit(assay_engine *engine, assay_error *error)
 static void *send_cancel(void *cancel)
 {
     char words[1];
-    PQcancel(cancel, words, sizeof words);
-    PQfreeCancel(cancel);
+    assay_pq.cancel(cancel, words, sizeof words);
+    assay_pq.freeCancel(cancel);
     return NULL;
 }
 
 /* A server notices a closed connection only when it next writes. PQcancel has no timeout. */
 static void cancel_query(PGconn *pg)
 {
-    PGcancel *cancel = PQgetCancel(pg);
+    PGcancel *cancel = assay_pq.getCancel(pg);
     pthread_t thread;
     if (pthread_create(&thread, NULL, send_cancel, cancel) != 0) {
-        PQfreeCancel(cancel);
+        assay_pq.freeCancel(cancel);
         return;
     }
     struct timespec limit = {.tv_sec = time(NULL) + CANCEL_TIMEOUT_S};
@@ -200,10 +201,10 @@ static void cancel_query(PGconn *pg)
 static void close_postgres(assay_stream *rows)
 {
     postgres *p = ASSAY_CONTAINER_OF(rows, postgres, engine.rows);
-    if (PQtransactionStatus(p->pg) == PQTRANS_ACTIVE)
+    if (assay_pq.transactionStatus(p->pg) == PQTRANS_ACTIVE)
         cancel_query(p->pg);
-    PQfinish(p->pg);
-    PQfreemem(p->message);
+    assay_pq.finish(p->pg);
+    assay_pq.freemem(p->message);
     free(rows->row);
     free(p);
 }

@@ -12,6 +12,7 @@ foreach(floor floor_catalog floor_json)
     add_executable(${floor} tools/${floor}.c)
     target_link_libraries(${floor} PRIVATE bench_tool)
 endforeach()
+target_link_libraries(floor_catalog PRIVATE pq)
 
 add_executable(time_project tools/time_project.c)
 target_link_libraries(time_project PRIVATE bench_tool assay_client)

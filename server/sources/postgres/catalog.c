@@ -87,7 +87,8 @@ void assay_postgres_name_init(assay_postgres_name *name, assay_str resource)
 
 static assay_str cell(const PGresult *result, int row, int column)
 {
-    return (assay_str){PQgetvalue(result, row, column), (size_t)PQgetlength(result, row, column)};
+    return (assay_str){assay_pq.getvalue(result, row, column),
+                       (size_t)assay_pq.getlength(result, row, column)};
 }
 
 /* The modifier is 4 more than the precision in the high half and a signed scale in the low 11
@@ -120,12 +121,12 @@ static assay_type type_named(long oid, long modifier, assay_str name)
 
 static assay_type type_of(const PGresult *result, int row)
 {
-    if (PQgetisnull(result, row, BASE_TYPE))
-        return type_named(strtol(PQgetvalue(result, row, TYPE_OID), NULL, 10),
-                          strtol(PQgetvalue(result, row, TYPE_MODIFIER), NULL, 10),
+    if (assay_pq.getisnull(result, row, BASE_TYPE))
+        return type_named(strtol(assay_pq.getvalue(result, row, TYPE_OID), NULL, 10),
+                          strtol(assay_pq.getvalue(result, row, TYPE_MODIFIER), NULL, 10),
                           cell(result, row, TYPE_NAME));
     char *rest;
-    long oid = strtol(PQgetvalue(result, row, BASE_TYPE), &rest, 10),
+    long oid = strtol(assay_pq.getvalue(result, row, BASE_TYPE), &rest, 10),
          modifier = strtol(rest, &rest, 10);
     return type_named(oid, modifier, assay_str_of(rest));
 }
@@ -133,43 +134,43 @@ static assay_type type_of(const PGresult *result, int row)
 static void fill_columns(assay_description *out, void *context)
 {
     const PGresult *result = context;
-    int count = PQgetisnull(result, 0, NAME) ? 0 : PQntuples(result);
+    int count = assay_pq.getisnull(result, 0, NAME) ? 0 : assay_pq.ntuples(result);
     assay_column *columns = ASSAY_NEW_ARRAY(out->arena, assay_column, (size_t)count);
     for (int i = 0; i < count; i++)
         columns[i] = (assay_column){
             .name = assay_copy(out->arena, cell(result, i, NAME)),
             .type = type_of(result, i),
             .native_type = assay_copy(out->arena, cell(result, i, TYPE_NAME)).ptr,
-            .is_domain = !PQgetisnull(result, i, BASE_TYPE),
-            .is_nullable = *PQgetvalue(result, i, IS_NOT_NULL) != 't',
-            .is_primary_key = *PQgetvalue(result, i, IS_KEY) == 't',
+            .is_domain = !assay_pq.getisnull(result, i, BASE_TYPE),
+            .is_nullable = *assay_pq.getvalue(result, i, IS_NOT_NULL) != 't',
+            .is_primary_key = *assay_pq.getvalue(result, i, IS_KEY) == 't',
         };
     out->schema = (assay_schema){
         .items = columns, .count = (size_t)count, .engine = assay_dialect_names[ASSAY_POSTGRES]};
-    if (!PQgetisnull(result, 0, SHORT_NAME))
+    if (!assay_pq.getisnull(result, 0, SHORT_NAME))
         assay_description_qualify(out, cell(result, 0, SCHEMA), cell(result, 0, SHORT_NAME));
 }
 
 static void fill_list(assay_description *out, void *context)
 {
     const PGresult *result = context;
-    for (int i = 0; i < PQntuples(result); i++)
+    for (int i = 0; i < assay_pq.ntuples(result); i++)
         ASSAY_PUSH(out->arena, out->resources, assay_copy(out->arena, cell(result, i, NAME)));
     assay_description_sort(out);
 }
 
 static assay_description *failure_of(const PGresult *result)
 {
-    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    const char *message = assay_pq.resultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
     return assay_description_failed(ASSAY_E_UNAVAILABLE, "cannot read the catalog: %s",
-                                    message ? message : PQresultErrorMessage(result));
+                                    message ? message : assay_pq.resultErrorMessage(result));
 }
 
 assay_description *assay_postgres_read_columns(const PGresult *result)
 {
-    if (PQresultStatus(result) == PGRES_TUPLES_OK)
-        return PQntuples(result) ? assay_description_new(fill_columns, (void *)result)
-                                 : assay_description_missing();
+    if (assay_pq.resultStatus(result) == PGRES_TUPLES_OK)
+        return assay_pq.ntuples(result) ? assay_description_new(fill_columns, (void *)result)
+                                        : assay_description_missing();
 
     /* The schema is closed to the role, or the database's encoding cannot spell the name. */
     return assay_postgres_has_state(result, "42501") || assay_postgres_has_state(result, "22P05")
@@ -179,7 +180,7 @@ assay_description *assay_postgres_read_columns(const PGresult *result)
 
 assay_description *assay_postgres_read_list(const PGresult *result)
 {
-    return PQresultStatus(result) == PGRES_TUPLES_OK
+    return assay_pq.resultStatus(result) == PGRES_TUPLES_OK
                ? assay_description_new(fill_list, (void *)result)
                : failure_of(result);
 }

@@ -2,9 +2,8 @@
 #ifndef ASSAY_POSTGRES_CATALOG_H
 #define ASSAY_POSTGRES_CATALOG_H
 
+#include "server/base/libpq.h"
 #include "server/sources/description.h"
-
-#include <libpq-fe.h>
 
 enum {
     ASSAY_POSTGRES_NAME_BYTES = 63, /* The server cuts a longer name short, and so finds another. */
@@ -29,7 +28,7 @@ extern const char assay_postgres_columns_sql[], assay_postgres_list_sql[];
 /* Whether a result is an error with this SQLSTATE. Accepts NULL. */
 static inline bool assay_postgres_has_state(const PGresult *result, const char *state)
 {
-    return assay_str_is(assay_str_of(PQresultErrorField(result, PG_DIAG_SQLSTATE)), state);
+    return assay_str_is(assay_str_of(assay_pq.resultErrorField(result, PG_DIAG_SQLSTATE)), state);
 }
 
 /* From the result of each, be it rows or an error. The caller owns one reference. */

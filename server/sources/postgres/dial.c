@@ -19,7 +19,7 @@ typedef struct {
 
 static bool await(dial *d, short events)
 {
-    struct pollfd socket = {.fd = PQsocket(d->pg), .events = events};
+    struct pollfd socket = {.fd = assay_pq.socket(d->pg), .events = events};
     while (!atomic_load(d->stop) && assay_now_ms() < d->deadline_ms)
         if (poll(&socket, 1, STOP_CHECK_MS) > 0)
             return true;
@@ -29,7 +29,7 @@ static bool await(dial *d, short events)
 /* libpq gives the server's SQLSTATE for a refused login only inside its verbose message. */
 static bool is_refusal(PGconn *pg, const char *message)
 {
-    return PQconnectionNeedsPassword(pg) || strstr(message, ":  28000: ") ||
+    return assay_pq.connectionNeedsPassword(pg) || strstr(message, ":  28000: ") ||
            strstr(message, ":  28P01: ") || strstr(message, ":  3D000: ") ||
            strstr(message, ":  42501: ");
 }
@@ -41,50 +41,50 @@ bool assay_postgres_is_full(const assay_error *error)
 
 static bool fail_as(dial *d, assay_error_code code)
 {
-    const char *message = PQerrorMessage(d->pg);
+    const char *message = assay_pq.errorMessage(d->pg);
     return assay_fail(d->error, is_refusal(d->pg, message) ? ASSAY_E_FAILED_PRECONDITION : code,
                       "%.*s", (int)strcspn(message, "\n"), message);
 }
 
 static bool shake_hands(dial *d)
 {
-    if (PQstatus(d->pg) == CONNECTION_BAD) {
+    if (assay_pq.status(d->pg) == CONNECTION_BAD) {
         /* libpq names a host only once it has accepted the settings. */
-        bool has_host = strstr(PQerrorMessage(d->pg), "connection to server") ||
-                        strstr(PQerrorMessage(d->pg), "host name");
+        bool has_host = strstr(assay_pq.errorMessage(d->pg), "connection to server") ||
+                        strstr(assay_pq.errorMessage(d->pg), "host name");
         return fail_as(d, has_host ? ASSAY_E_UNAVAILABLE : ASSAY_E_FAILED_PRECONDITION);
     }
-    PQsetErrorVerbosity(d->pg, PQERRORS_VERBOSE);
+    assay_pq.setErrorVerbosity(d->pg, PQERRORS_VERBOSE);
     for (PostgresPollingStatusType step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK;
-         step = PQconnectPoll(d->pg)) {
+         step = assay_pq.connectPoll(d->pg)) {
         if (step == PGRES_POLLING_FAILED)
             return fail_as(d, ASSAY_E_UNAVAILABLE);
         if (!await(d, step == PGRES_POLLING_READING ? POLLIN : POLLOUT))
             return false;
     }
-    PQsetErrorVerbosity(d->pg, PQERRORS_TERSE);
+    assay_pq.setErrorVerbosity(d->pg, PQERRORS_TERSE);
     return true;
 }
 
 static bool prepare(dial *d)
 {
-    bool ok = PQsendPrepare(d->pg, ASSAY_COLUMNS_STATEMENT, assay_postgres_columns_sql,
-                            ASSAY_POSTGRES_READINGS, NULL);
+    bool ok = assay_pq.sendPrepare(d->pg, ASSAY_COLUMNS_STATEMENT, assay_postgres_columns_sql,
+                                   ASSAY_POSTGRES_READINGS, NULL);
     while (ok) {
-        if (PQisBusy(d->pg)) {
+        if (assay_pq.isBusy(d->pg)) {
             if (!await(d, POLLIN))
                 return false;
-            ok = PQconsumeInput(d->pg);
+            ok = assay_pq.consumeInput(d->pg);
             continue;
         }
-        PGresult *result = PQgetResult(d->pg);
+        PGresult *result = assay_pq.getResult(d->pg);
         if (!result)
             break;
-        ok = PQresultStatus(result) == PGRES_COMMAND_OK ||
+        ok = assay_pq.resultStatus(result) == PGRES_COMMAND_OK ||
              assay_postgres_has_state(result, ASSAY_POSTGRES_ALREADY_PREPARED);
-        PQclear(result);
+        assay_pq.clear(result);
     }
-    return (ok && PQsetnonblocking(d->pg, true) == 0) || fail_as(d, ASSAY_E_UNAVAILABLE);
+    return (ok && assay_pq.setnonblocking(d->pg, true) == 0) || fail_as(d, ASSAY_E_UNAVAILABLE);
 }
 
 static void ignore_notice(void *context, const char *message)
@@ -110,15 +110,15 @@ PGconn *assay_postgres_dial(const assay_connection *connection, uint64_t deadlin
                           "password",
                           NULL};
     const char *values[] = {"assay", "30", "5", connection->location, "UTF8", password, NULL};
-    dial d = {PQconnectStartParams(keys, values, true), deadline_ms, stop, error};
+    dial d = {assay_pq.connectStartParams(keys, values, true), deadline_ms, stop, error};
     explicit_bzero(password, sizeof password);
     if (!d.pg) {
         assay_fail_memory(error);
         return NULL;
     }
-    PQsetNoticeProcessor(d.pg, ignore_notice, NULL);
+    assay_pq.setNoticeProcessor(d.pg, ignore_notice, NULL);
     if (shake_hands(&d) && prepare(&d))
         return d.pg;
-    PQfinish(d.pg);
+    assay_pq.finish(d.pg);
     return NULL;
 }

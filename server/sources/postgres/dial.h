@@ -2,9 +2,8 @@
 #ifndef ASSAY_DIAL_H
 #define ASSAY_DIAL_H
 
+#include "server/base/libpq.h"
 #include "server/config/config.h"
-
-#include <libpq-fe.h>
 #include <stdatomic.h>
 
 /* The prepared form of assay_postgres_columns_sql. Behind a pooler, other clients see it too. */

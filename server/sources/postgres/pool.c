@@ -73,14 +73,16 @@ static void send_query(session *s, assay_fetch *fetch)
     s->fetch = fetch;
     bool is_sent;
     if (fetch->resource.len == 0)
-        is_sent = PQsendQuery(s->pg, assay_postgres_list_sql);
+        is_sent = assay_pq.sendQuery(s->pg, assay_postgres_list_sql);
     else if (s->pool->is_behind_pooler)
-        is_sent = PQsendQueryParams(s->pg, assay_postgres_columns_sql, ASSAY_POSTGRES_READINGS,
-                                    NULL, name.readings, NULL, NULL, 0);
+        is_sent =
+            assay_pq.sendQueryParams(s->pg, assay_postgres_columns_sql, ASSAY_POSTGRES_READINGS,
+                                     NULL, name.readings, NULL, NULL, 0);
     else
-        is_sent = PQsendQueryPrepared(s->pg, ASSAY_COLUMNS_STATEMENT, ASSAY_POSTGRES_READINGS,
-                                      name.readings, NULL, NULL, 0);
-    if (!is_sent || PQflush(s->pg) != 0) /* So short a query fits the buffer of a live socket. */
+        is_sent = assay_pq.sendQueryPrepared(s->pg, ASSAY_COLUMNS_STATEMENT,
+                                             ASSAY_POSTGRES_READINGS, name.readings, NULL, NULL, 0);
+    if (!is_sent ||
+        assay_pq.flush(s->pg) != 0) /* So short a query fits the buffer of a live socket. */
         shutdown(s->fd, SHUT_RDWR);
 }
 
@@ -116,8 +118,8 @@ static void free_session(uv_handle_t *poll)
 static assay_fetch *end_session(session *s)
 {
     assay_fetch *fetch = s->fetch;
-    PQclear(s->result);
-    PQfinish(s->pg);
+    assay_pq.clear(s->result);
+    assay_pq.finish(s->pg);
     if (s->state == OPEN) {
         uv_close((uv_handle_t *)&s->poll, free_session);
         close(s->fd);
@@ -145,11 +147,11 @@ static void unpark(pool *p)
 /* Under the lock. True once the query has ended, or there is none. */
 static bool collect(session *s)
 {
-    while (!PQisBusy(s->pg)) {
-        PGresult *result = PQgetResult(s->pg);
+    while (!assay_pq.isBusy(s->pg)) {
+        PGresult *result = assay_pq.getResult(s->pg);
         if (!result)
             return true;
-        PQclear(s->result);
+        assay_pq.clear(s->result);
         s->result = result;
     }
     return false;
@@ -157,8 +159,8 @@ static bool collect(session *s)
 
 static bool is_fatal(const PGresult *result)
 {
-    return assay_str_is(assay_str_of(PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED)),
-                        "FATAL");
+    return assay_str_is(
+        assay_str_of(assay_pq.resultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED)), "FATAL");
 }
 
 static void lose_session(session *s)
@@ -181,14 +183,14 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     PGresult *result = NULL;
 
     pthread_mutex_lock(&p->lock);
-    bool is_alive = status == 0 && PQconsumeInput(s->pg);
+    bool is_alive = status == 0 && assay_pq.consumeInput(s->pg);
     bool is_done = is_alive && collect(s);
-    is_alive = is_alive && PQstatus(s->pg) == CONNECTION_OK && !is_fatal(s->result);
+    is_alive = is_alive && assay_pq.status(s->pg) == CONNECTION_OK && !is_fatal(s->result);
     if (!is_alive) {
         LIST_REMOVE(s, link);
     } else if (is_done && assay_postgres_has_state(s->result, ASSAY_POSTGRES_NOT_PREPARED)) {
         p->is_behind_pooler = true;
-        PQclear(s->result);
+        assay_pq.clear(s->result);
         s->result = NULL;
         send_query(s, s->fetch);
     } else if (is_done) {
@@ -206,13 +208,13 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     if (fetch)
         assay_fetch_finish(fetch, fetch->resource.len ? assay_postgres_read_columns(result)
                                                       : assay_postgres_read_list(result));
-    PQclear(result);
+    assay_pq.clear(result);
 }
 
 /* Under the lock. */
 static bool watch(session *s)
 {
-    s->fd = fcntl(PQsocket(s->pg), F_DUPFD_CLOEXEC, 0);
+    s->fd = fcntl(assay_pq.socket(s->pg), F_DUPFD_CLOEXEC, 0);
     if (s->fd >= 0 && uv_poll_init(s->pool->has_dialled.loop, &s->poll, s->fd) == 0) {
         uv_poll_start(&s->poll, UV_READABLE, on_readable);
         return true;
