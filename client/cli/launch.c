@@ -226,7 +226,7 @@ void assay_launch_print(const assay_launch *l, const assay_findings *findings)
 
 assay_exit assay_launch_fail(assay_launch *l)
 {
-    assay_findings findings;
+    assay_findings findings = {0};
     if (!l->job || !assay_launch_findings(l, &findings) || !findings.faulty.count)
         return ASSAY_EXIT_FAILED;
     assay_launch_print(l, &findings);

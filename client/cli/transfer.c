@@ -127,7 +127,8 @@ bool assay_transfer_rows(assay_cli *cli, assay_transfer *order)
     assay_runner *runner = order->runner;
     assay_job *job = runner->job;
     const char *path = order->path;
-    transfer t = {order, runner, order->form, .progress.percent = &(atomic_int){0}};
+    static const atomic_int unknown;
+    transfer t = {order, runner, order->form, .progress.percent = &unknown};
     if (t.form == ASSAY_AS_PARQUET && !has_parquet_names(cli, runner->output))
         return false;
     runner->reading.stop = assay_stop_catch();

@@ -277,10 +277,11 @@ assay_engine *assay_duckdb_open(const assay_duckdb_options *options, assay_error
         assay_fail_memory(error);
         return NULL;
     }
-    *db = (duckdb){.engine = {{.next = next, .close = close_duckdb}, query, execute},
-                   .options = *options,
-                   .news = {.options = &db->options, .percent = &db->engine.percent},
-                   .closing = -1};
+    *db = (duckdb){
+        .engine = {{.next = next, .close = close_duckdb}, .query = query, .execute = execute},
+        .options = *options,
+        .news = {.options = &db->options, .percent = &db->engine.percent},
+        .closing = -1};
     if (start(db, error) && run(db, "SET TimeZone = 'UTC'", error) &&
         (!options->is_for_rows || prepare_for_rows(db, error)) &&
         (!options->database || run(db, built_ins_first, error)) &&

@@ -227,7 +227,7 @@ assay_engine *assay_postgres_open(const assay_connection *connection, bool is_wr
         return NULL;
     }
     *p = (postgres){
-        .engine = {{.next = next, .close = close_postgres}, query, execute},
+        .engine = {{.next = next, .close = close_postgres}, .query = query, .execute = execute},
         .pg = assay_postgres_dial(connection, assay_now_ms() + ASSAY_READ_TIMEOUT_MS, stop, error),
         .stop = stop};
     if (p->pg && (is_writer ? begin_writing(p, error) : run(p, BEGIN("READ ONLY"), error)))

@@ -87,7 +87,7 @@ static bool publish(assay_store *store, const assay_stored *table)
                                            table->previous, table->sql);
     if (!is_alike || strcmp(is_alike, "true") != 0)
         return is_alike && replace(store, table);
-    return assay_store_run(store, "DELETE FROM %s; INSERT INTO %s TABLE %s; DROP TABLE %s",
+    return assay_store_run(store, "DELETE FROM ONLY %s; INSERT INTO %s TABLE %s; DROP TABLE %s",
                            table->previous, table->previous, table->sql, table->sql);
 }
 
