@@ -162,7 +162,9 @@ static assay_expr make_step(chain *c, const assay_place *at, const assay_transfo
     assay_expr call = assay_transform_apply(at, transform, step, c->value,
                                             is_last ? &c->mapped->field->type : NULL);
     bool is_cast = op == ASSAY_OP_TO_INT || op == ASSAY_OP_TO_DECIMAL || op == ASSAY_OP_TO_BOOL;
-    return is_cast && assay_expr_is_typed(&call) ? assay_cast_read(at, c->value, call.type) : call;
+    return is_cast && assay_expr_is_typed(&call)
+               ? assay_cast_read(c->model, c->mapped, at, c->value, call.type)
+               : call;
 }
 
 static bool apply_step(chain *c, const assay_place *at, const assay_node *node, bool is_last)
@@ -281,7 +283,7 @@ assay_expr assay_chain_value(assay_model *m, assay_mapped *mapped)
         if (m->later[ASSAY_LOWERING].issues.items[i]->code != ASSAY_UNKNOWN_ZONE)
             m->later[ASSAY_LOWERING].issues.items[i]->code = ASSAY_RESOLUTION_ERROR;
     note_aspects(&c);
-    assay_expr value = assay_cast_read(at, c.value, type);
+    assay_expr value = assay_cast_read(m, mapped, at, c.value, type);
     value.meaning = c.value.meaning;
     return value;
 }

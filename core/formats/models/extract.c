@@ -88,7 +88,7 @@ static void scan_source(assay_model *m, assay_mapping *mapping)
     assay_plan_node *scan = assay_plan_scan(&m->plan, mapping->source, schema);
     scan->table = &mapping->input->table;
     mapping->rows = mapping->scan = scan;
-    mapping->bronze = mapping->extracted = (assay_map){0};
+    mapping->bronze = mapping->extracted = mapping->casts = (assay_map){0};
     ASSAY_EACH (column, scan->columns)
         assay_map_put(m->arena, &mapping->bronze, column->name, column);
 }
@@ -161,7 +161,7 @@ static const assay_plan_column *typed_source(const assay_expr *text)
     return is_cast && value->args.items->column->source ? value->args.items->column : NULL;
 }
 
-assay_expr assay_cast_read(const assay_place *at, assay_expr text, assay_type type)
+static assay_expr cast_text(const assay_place *at, assay_expr text, assay_type type)
 {
     const assay_plan_column *typed = typed_source(&text);
     bool is_alike =
@@ -170,9 +170,26 @@ assay_expr assay_cast_read(const assay_place *at, assay_expr text, assay_type ty
                                            assay_kinds_have(ASSAY_EXACT_NUMBERS, type.kind)));
     if (!is_alike)
         return assay_make_cast(at, text, type);
-    assay_expr value = assay_make_column(at, typed);
-    value.meaning = text.meaning;
-    return assay_make_cast(at, value, type);
+    return assay_make_cast(at, assay_make_column(at, typed), type);
+}
+
+/* A field and a recipe often read one path as one type, and checking text is most of the work. */
+assay_expr assay_cast_read(assay_model *m, const assay_mapped *mapped, const assay_place *at,
+                           assay_expr text, assay_type type)
+{
+    if (text.type.kind != ASSAY_STRING || type.kind == ASSAY_STRING)
+        return assay_make_cast(at, text, type);
+    uint32_t *key = ASSAY_NEW_ARRAY(m->arena, uint32_t, 2);
+    key[0] = text.column->id;
+    key[1] = (uint32_t)type.kind << 16 | (uint32_t)type.precision << 8 | type.scale;
+    assay_str bytes = {(const char *)key, 2 * sizeof *key};
+    assay_plan_column *cast = assay_map_get(&mapped->mapping->casts, bytes);
+    if (!cast) {
+        cast =
+            assay_mapping_add(m, mapped->mapping, mapped->field->name, cast_text(at, text, type));
+        assay_map_put(m->arena, &mapped->mapping->casts, bytes, cast);
+    }
+    return assay_make_column(at, cast);
 }
 
 /* Text that should be JSON and is not counts as there, or its row would pass with a null. */
@@ -236,7 +253,8 @@ void assay_extract_field(assay_model *m, assay_mapped *mapped)
         mapped->aspects[ASSAY_SHADOW] = assay_mapping_add(
             m, mapped->mapping,
             assay_str_of(assay_format(m->arena, "%.*s__direct", ASSAY_STR_ARG(field->name))),
-            assay_cast_read(at, assay_mapping_read(m, mapped->mapping, at, direct), field->type));
+            assay_cast_read(m, mapped, at, assay_mapping_read(m, mapped->mapping, at, direct),
+                            field->type));
     assay_str path = assay_node_text(mapped->node, "from");
     mapped->may_fail |=
         mapped->recipe || (path.len && (field->type.kind != ASSAY_STRING || inner_path(path).len));
@@ -253,7 +271,7 @@ static void extract_ingestion(assay_model *m, assay_mapping *mapping)
         assay_type type = assay_type_of(i == ASSAY_INGESTED_AT ? ASSAY_TIMESTAMP : ASSAY_STRING);
         assay_expr value = assay_make_null(at, type);
         if (assay_map_get(&mapping->bronze, name))
-            value = assay_cast_read(
+            value = cast_text(
                 at,
                 assay_mapping_read(m, mapping, at,
                                    assay_str_of(assay_format(m->arena, "$.%s", name.ptr))),

@@ -89,6 +89,7 @@ struct assay_mapping {
     const assay_plan_node *scan, *rows;
     assay_map bronze;    /* The scan's columns, by name. */
     assay_map extracted; /* The text at each path. */
+    assay_map casts;     /* Of such a text to some type. */
     const assay_plan_column *ingestion[ASSAY_INGESTION_COUNT];
 };
 
@@ -393,8 +394,9 @@ assay_expr assay_mapping_read(assay_model *m, assay_mapping *mapping, const assa
                               assay_str path);
 assay_expr assay_bronze_text(const assay_place *at, const assay_plan_column *bronze);
 
-/* Casts such a text. A column that has the type already is spared being text. */
-assay_expr assay_cast_read(const assay_place *at, assay_expr text, assay_type type);
+/* Casts a column. A column that has the type already is spared being text. */
+assay_expr assay_cast_read(assay_model *m, const assay_mapped *mapped, const assay_place *at,
+                           assay_expr text, assay_type type);
 
 /* Notes a feature of the format that passes a check, but that Assay does not build. */
 void assay_postpone(assay_model *m, assay_place at, const char *feature);

@@ -105,7 +105,8 @@ static operand *read_operand(assay_model *m, assay_mapped *mapped, const assay_p
     if (o->canonical && !type.kind)
         assay_refuse_type(*at, o->canonical->type);
     assay_expr text = assay_mapping_read(m, mapped->mapping, at, entry->value.text);
-    assay_expr value = type.kind ? assay_cast_read(at, text, type) : assay_make_fault(at);
+    assay_expr value =
+        type.kind ? assay_cast_read(m, mapped, at, text, type) : assay_make_fault(at);
     assay_plan_column *column = assay_mapping_add(m, mapped->mapping, entry->key.text, value);
     if (o->canonical && o->canonical->meaning.unit)
         column->meaning = &o->canonical->meaning;
