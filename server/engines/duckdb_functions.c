@@ -1,9 +1,15 @@
 /* The functions that Assay adds to DuckDB: feeds, and sha512. */
 #include "server/engines/duckdb_api.h"
 
+#include "core/sql/sql.h"
+#include "core/types/widen.h"
+#include "server/base/library.h"
+
 #include <openssl/sha.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <uv.h>
 
 enum {
     NAME_BYTES = 32,
@@ -17,9 +23,10 @@ typedef struct {
     bool is_first;
 } table;
 
-/* One pass over a table. */
+/* One pass over a table. Threads take turns to read a chunk, and then each works on its own. */
 typedef struct {
     const table *table;
+    pthread_mutex_t turn; /* Guards the rest. */
     assay_stream *stream; /* NULL once it has ended. */
     uint64_t rows_given;
     size_t column_count;
@@ -68,8 +75,10 @@ static void close_stream(pass *p)
 
 static void end_pass(void *context)
 {
-    close_stream(context);
-    free(context);
+    pass *p = context;
+    close_stream(p);
+    pthread_mutex_destroy(&p->turn);
+    free(p);
 }
 
 static void begin_pass(duckdb_init_info info)
@@ -79,10 +88,13 @@ static void begin_pass(duckdb_init_info info)
     assay_error error = {0};
     pass *p = malloc(sizeof *p + count * sizeof *p->columns);
     if (p) {
-        *p = (pass){t, t->feed->open(t->feed, &error), .column_count = count};
+        *p = (pass){t, PTHREAD_MUTEX_INITIALIZER, t->feed->open(t->feed, &error),
+                    .column_count = count};
         for (size_t i = 0; i < count; i++)
             p->columns[i].index = assay_duck.init_get_column_index(info, i);
         assay_duck.init_set_init_data(info, p, end_pass);
+        if (t->news->options->makes_tables)
+            assay_duck.init_set_max_threads(info, uv_available_parallelism());
     } else {
         assay_fail_memory(&error);
     }
@@ -107,6 +119,7 @@ static void give_chunk(duckdb_function_info info, duckdb_data_chunk chunk)
 {
     pass *p = assay_duck.function_get_init_data(info);
     const table *t = p->table;
+    pthread_mutex_lock(&p->turn);
     for (size_t i = 0; i < p->column_count; i++)
         p->columns[i].vector = assay_duck.data_chunk_get_vector(chunk, i);
 
@@ -124,6 +137,7 @@ static void give_chunk(duckdb_function_info info, duckdb_data_chunk chunk)
         assay_duck.function_set_error(info, report(t, &error));
     else if (t->is_first && t->feed->row_count)
         atomic_store(t->news->percent, (int)(100 * p->rows_given / t->feed->row_count));
+    pthread_mutex_unlock(&p->turn);
 }
 
 bool assay_duckdb_add_feed(duckdb_connection connection, size_t number, assay_feed *feed,
@@ -157,15 +171,40 @@ const char *assay_feed_cast(assay_arena *arena, size_t column, assay_type type, 
                         NARROW_DIGITS, type.scale, native, cast);
 }
 
+const char *assay_feed_restore(assay_arena *arena, size_t column, assay_type type)
+{
+    if (type.kind == ASSAY_BYTES)
+        return assay_format(arena, "unhex(c%zu)", column);
+    if (type.kind == ASSAY_ARRAY)
+        type = assay_type_of(ASSAY_JSON);
+    else if (assay_type_is_unbounded(type))
+        type = assay_type_of(ASSAY_STRING);
+    return assay_feed_cast(arena, column, type, assay_sql_type(arena, ASSAY_DUCKDB, type));
+}
+
+static __typeof__(SHA512) *digest_of; /* NULL if libcrypto cannot be loaded. */
+
+static void load_crypto(void)
+{
+    void *library = dlopen("libcrypto.so.3", RTLD_NOW | RTLD_LOCAL);
+    if (library)
+        assay_library_find(library, "SHA512", &digest_of);
+}
+
 static void sha512(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
 {
-    (void)info;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_crypto);
+    if (!digest_of) {
+        assay_duck.scalar_function_set_error(info, "libcrypto cannot be loaded");
+        return;
+    }
     assay_duckdb_texts column = assay_duckdb_column(input, 0);
     for (size_t row = 0, count = assay_duck.data_chunk_get_size(input); row < count; row++) {
         assay_str text = assay_duckdb_text(column, row);
         unsigned char digest[SHA512_DIGEST_LENGTH];
         char hex[2 * sizeof digest];
-        SHA512((const unsigned char *)text.ptr, text.len, digest);
+        digest_of((const unsigned char *)text.ptr, text.len, digest);
         for (size_t i = 0; i < sizeof hex; i++)
             hex[i] = "0123456789abcdef"[i % 2 ? digest[i / 2] & 15 : digest[i / 2] >> 4];
         set_text(output, row, text.ptr ? (assay_str){hex, sizeof hex} : text);

@@ -10,6 +10,8 @@ from bench.areas import (
     grpc,
     json,
     memory,
+    models,
+    models_sql,
     postgres,
     runs,
     scaling,
@@ -30,4 +32,6 @@ AREAS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "sql": sql.run,
     "run": runs.run,
     "editor": editor.run,
+    "models": models.run,
+    "modelsql": models_sql.run,
 }
