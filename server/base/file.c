@@ -4,9 +4,10 @@
 #include "core/base/buf.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     CHUNK_BYTES = 8 << 10,
@@ -18,7 +19,7 @@ enum {
 };
 
 typedef struct {
-    FILE *file;
+    int fd;
     size_t max_bytes;
     assay_buf text;
     int failure;
@@ -28,27 +29,30 @@ static void read_all(void *context)
 {
     reading *r = context;
     struct stat status;
-    size_t expected = fstat(fileno(r->file), &status) == 0 ? (size_t)status.st_size : 0;
+    size_t expected =
+        fstat(r->fd, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
 
     /* A byte more than there should be finds the end at once, and wastes no room. */
-    for (size_t wanted = ASSAY_MIN(expected, r->max_bytes) + 1; !feof(r->file) && !r->failure;
-         wanted = CHUNK_BYTES) {
+    for (size_t wanted = ASSAY_MIN(expected, r->max_bytes) + 1; !r->failure; wanted = CHUNK_BYTES) {
         ASSAY_RESERVE(r->text.arena, r->text, wanted + 1);
-        r->text.count += fread(r->text.items + r->text.count, 1, wanted, r->file);
-        if (ferror(r->file))
+        ssize_t count = TEMP_FAILURE_RETRY(read(r->fd, r->text.items + r->text.count, wanted));
+        r->text.count += (size_t)ASSAY_MAX(count, 0);
+        if (count < 0)
             r->failure = errno;
         else if (r->text.count > r->max_bytes)
             r->failure = EFBIG;
+        else if (count == 0 || r->text.count == expected)
+            return;
     }
 }
 
 int assay_file_read(assay_arena *arena, const char *path, size_t max_bytes, assay_str *out)
 {
-    reading r = {.file = fopen(path, "rbe"), .max_bytes = max_bytes, .text.arena = arena};
-    if (!r.file)
+    reading r = {open(path, O_RDONLY | O_CLOEXEC), max_bytes, .text.arena = arena};
+    if (r.fd < 0)
         return errno;
     assay_status status = assay_arena_try(arena, read_all, &r);
-    fclose(r.file);
+    close(r.fd);
     if (status != ASSAY_OK)
         return ENOMEM;
     *out = assay_buf_str(&r.text);

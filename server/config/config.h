@@ -25,6 +25,7 @@ typedef struct {
     assay_secret password;
     bool allows_preview;
     bool is_writable;          /* `assay run` may build a project's tables in it. */
+    bool is_read_once;         /* By a command, whose calls may share a read. Never in a daemon. */
     const assay_node *declare; /* As written. NULL if the key is absent. */
     assay_declarations declarations;
 } assay_connection;

@@ -9,6 +9,12 @@
 #include <stdlib.h>
 #include <strings.h>
 
+bool assay_member_may_have_kind(assay_str text)
+{
+    const assay_str suffix = ASSAY_STR("_version");
+    return memmem(text.ptr, text.len, suffix.ptr, suffix.len);
+}
+
 bool assay_member_is_kind(const assay_model_file *file, const char *kind)
 {
     const char *own = assay_model_kind(file->root, file->text);
@@ -39,10 +45,20 @@ const assay_output *assay_mapping_target(const assay_project *project,
     return NULL;
 }
 
-bool assay_member_is_catalog(const char *path)
+static assay_str stem_of(const char *path)
 {
     const char *name = basename(path), *dot = strrchr(name, '.');
-    return assay_str_is((assay_str){name, dot ? (size_t)(dot - name) : strlen(name)}, "catalog");
+    return (assay_str){name, dot ? (size_t)(dot - name) : strlen(name)};
+}
+
+bool assay_member_is_catalog(const char *path)
+{
+    return assay_str_is(stem_of(path), "catalog");
+}
+
+bool assay_member_is_cases(const char *path)
+{
+    return assay_str_ends_with(stem_of(path), ASSAY_STR(ASSAY_CASES_MARK));
 }
 
 /* A hidden file is some tool's own, such as .gitlab-ci.yml. */
@@ -50,7 +66,7 @@ static bool has_fitting_name(const char *path)
 {
     const char *name = basename(path), *dot = strrchr(name, '.');
     return dot && *name != '.' && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0) &&
-           strcmp(name, ASSAY_CONFIG_NAME) != 0;
+           strcmp(name, ASSAY_CONFIG_NAME) != 0 && !assay_member_is_cases(name);
 }
 
 bool assay_member_belongs(const assay_model_file *file)
@@ -64,21 +80,28 @@ typedef struct {
     assay_arena *arena;
     const char *folder;
     DIR *stream;
-    struct stat config; /* Zeroed if there is none. */
+    struct stat config;   /* Zeroed if there is none. */
+    bool may_hold_config; /* As a plain file, under a fitting name. */
     assay_names *paths;
     int failure;
 } listing;
 
-/* A link counts as the file behind it. */
+/* A link counts as the file behind it. Most entries need no stat. */
+static bool is_other_file(const listing *l, const struct dirent *entry)
+{
+    struct stat file;
+    if (entry->d_type == DT_REG && !l->may_hold_config)
+        return true;
+    return fstatat(dirfd(l->stream), entry->d_name, &file, 0) == 0 && S_ISREG(file.st_mode) &&
+           !assay_file_is_same(&file, &l->config);
+}
+
 static void list(void *context)
 {
     listing *l = context;
     const char *slash = assay_str_ends_with(assay_str_of(l->folder), ASSAY_STR("/")) ? "" : "/";
     for (const struct dirent *entry; errno = 0, entry = readdir(l->stream);) {
-        struct stat file;
-        if (has_fitting_name(entry->d_name) &&
-            fstatat(dirfd(l->stream), entry->d_name, &file, 0) == 0 && S_ISREG(file.st_mode) &&
-            !assay_file_is_same(&file, &l->config))
+        if (has_fitting_name(entry->d_name) && is_other_file(l, entry))
             ASSAY_PUSH(l->arena, *l->paths,
                        assay_format(l->arena, "%s%s%s", l->folder, slash, entry->d_name));
     }
@@ -97,8 +120,11 @@ int assay_members_list(assay_arena *arena, const char *folder, const char *confi
     listing l = {arena, folder, opendir(folder), .paths = out};
     if (!l.stream)
         return errno;
-    if (config_path)
+    if (config_path && lstat(config_path, &l.config) == 0) {
+        l.may_hold_config =
+            has_fitting_name(config_path) || S_ISLNK(l.config.st_mode) || l.config.st_nlink > 1;
         stat(config_path, &l.config);
+    }
     assay_status status = assay_arena_try(arena, list, &l);
     closedir(l.stream);
     if (out->count)

@@ -6,6 +6,8 @@
 #include "core/formats/models/project.h"
 #include "server/config/config.h"
 
+#define ASSAY_CASES_MARK ".test" /* Before the extension. */
+
 #define ASSAY_CATALOG_KIND "catalog_version"
 #define ASSAY_ENTITIES_KIND "spec_version"
 #define ASSAY_MAPPING_KIND "mapping_version"
@@ -14,6 +16,9 @@ typedef struct {
     const assay_model_file *items;
     size_t count;
 } assay_model_files;
+
+/* One pass over the text, where assay_model_kind would make one for each key. */
+bool assay_member_may_have_kind(assay_str text);
 
 bool assay_member_is_kind(const assay_model_file *file, const char *kind);
 
@@ -27,8 +32,9 @@ assay_str assay_mapping_name(const assay_model_file *mapping, const char *key);
 const assay_output *assay_mapping_target(const assay_project *project,
                                          const assay_model_file *mapping);
 
-/* By its name. */
+/* By their names. A file of cases is for `assay test`, and is no member. */
 bool assay_member_is_catalog(const char *path);
+bool assay_member_is_cases(const char *path);
 
 /* Of a file in a project's directory. A broken one is a member, so that its fault is reported. */
 bool assay_member_belongs(const assay_model_file *file);

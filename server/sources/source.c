@@ -6,6 +6,7 @@
 
 #include "server/base/clock.h"
 
+#include <search.h>
 #include <stdlib.h>
 
 enum {
@@ -13,6 +14,11 @@ enum {
 };
 
 TAILQ_HEAD(fetches, assay_fetch);
+
+typedef struct {
+    assay_str resource;
+    assay_description *found;
+} answer;
 
 struct assay_source {
     const assay_connection *connection;
@@ -24,6 +30,7 @@ struct assay_source {
 
     pthread_mutex_t lock; /* Guards what follows, and the waits of each fetch. */
     struct fetches queued, running;
+    void *answers; /* A tsearch tree, which stays empty unless the connection is read once. */
     size_t running_count, wait_count;
     bool is_ticking, is_stopped;
 };
@@ -31,6 +38,44 @@ struct assay_source {
 static assay_description *stopped(void)
 {
     return assay_description_failed(ASSAY_E_UNAVAILABLE, "Assay is shutting down");
+}
+
+static int compare_answers(const void *a, const void *b)
+{
+    return assay_str_compare(((const answer *)a)->resource, ((const answer *)b)->resource);
+}
+
+static void free_answer(void *kept)
+{
+    assay_description_release(((answer *)kept)->found);
+    free(kept);
+}
+
+/* Without the memory for this, the resource is merely read again. */
+static void remember(assay_source *source, assay_str resource, assay_description *found)
+{
+    answer *a = source->connection->is_read_once ? malloc(sizeof *a + resource.len) : NULL;
+    if (!a)
+        return;
+    *a = (answer){{memcpy(a + 1, resource.ptr, resource.len), resource.len},
+                  assay_description_retain(found)};
+    pthread_mutex_lock(&source->lock);
+    answer **kept = tsearch(a, &source->answers, compare_answers);
+    if (!kept || *kept != a)
+        free_answer(a);
+    pthread_mutex_unlock(&source->lock);
+}
+
+/* NULL if there is none. */
+static assay_description *recall(assay_source *source, assay_str resource)
+{
+    if (!source->connection->is_read_once)
+        return NULL;
+    pthread_mutex_lock(&source->lock);
+    answer **kept = tfind(&(answer){.resource = resource}, &source->answers, compare_answers);
+    assay_description *found = kept ? assay_description_retain((*kept)->found) : NULL;
+    pthread_mutex_unlock(&source->lock);
+    return found;
 }
 
 /* Accepts a `found` of NULL. */
@@ -121,6 +166,7 @@ void assay_fetch_finish(assay_fetch *fetch, assay_description *found)
 {
     assay_source *source = fetch->source;
     struct assay_waits waits = TAILQ_HEAD_INITIALIZER(waits);
+    remember(source, fetch->resource, found);
     pthread_mutex_lock(&source->lock);
     move_waits(fetch, UINT64_MAX, &waits);
     TAILQ_REMOVE(&source->running, fetch, link);
@@ -209,7 +255,9 @@ assay_description *assay_source_read(assay_source *source, assay_str resource, a
                                         "Assay cannot read the columns of a %s:// source. Save "
                                         "them as a schema snapshot instead.",
                                         source->connection->kind_name);
-    assay_description *found = driver->peek ? driver->peek(driver, resource) : NULL;
+    assay_description *found = recall(source, resource);
+    if (!found && driver->peek && (found = driver->peek(driver, resource)))
+        remember(source, resource, found);
     if (found)
         return found;
 
@@ -291,6 +339,7 @@ void assay_source_join(assay_source *source)
 
 void assay_source_free(assay_source *source)
 {
+    tdestroy(source->answers, free_answer);
     if (source->driver)
         source->driver->free(source->driver);
     assay_errands_destroy(&source->errands);

@@ -1,7 +1,9 @@
 /* A connection, as calls see it: ask for a resource's columns or for the list of resources.
  *
  * An answer is never stale, because callers share only a read that started after they asked. Each
- * source has its own queue and threads, so one that hangs holds up no other. */
+ * source has its own queue and threads, so one that hangs holds up no other.
+ *
+ * The exception is a connection that `is_read_once`, whose first answer for a resource stands. */
 #ifndef ASSAY_SOURCE_H
 #define ASSAY_SOURCE_H
 
