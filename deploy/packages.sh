@@ -10,7 +10,7 @@ build_packages=(
 browser_packages=(chromium chromium-driver fonts-dejavu-core python3-selenium)
 test_packages=(
     check pgbouncer postgresql python3-grpcio python3-jsonschema python3-protobuf python3-pytest python3-yaml
-    util-linux "${browser_packages[@]}"
+    git pre-commit util-linux "${browser_packages[@]}"
 )
 
 as_root() {
@@ -29,4 +29,13 @@ install_packages() {
     as_root apt-get update -qq
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# unpack PACKAGE FILE FOLDER: copies one file of an npm package. Runs none of its scripts.
+unpack() {
+    local archive
+    mkdir -p "$3"
+    archive=$(npm pack --silent --pack-destination "$3" "$1")
+    tar -xzf "$3/$archive" -C "$3" --transform 's|.*/||' "package/$2"
+    rm "$3/$archive"
 }

@@ -12,23 +12,14 @@ duckdb_library=1.5.6-r.1
 duckdb_header=1.4.4
 duckdb_dir=build/duckdb
 
-# unpack PACKAGE FILE: copies one file of an npm package into $duckdb_dir. Runs none of its scripts.
-unpack() {
-    local archive
-    archive=$(npm pack --silent --pack-destination "$duckdb_dir" "$1")
-    tar -xzf "$duckdb_dir/$archive" -C "$duckdb_dir" --transform 's|.*/||' "package/$2"
-    rm "$duckdb_dir/$archive"
-}
-
 fetch_duckdb() {
     local stamp=$duckdb_dir/$duckdb_library+$duckdb_header cpu
     [[ -e $stamp ]] && return
     cpu=$(node --print process.arch)
     echo "Fetching DuckDB"
     rm -rf "$duckdb_dir"
-    mkdir -p "$duckdb_dir"
-    unpack "@duckdb/node-bindings-linux-$cpu@$duckdb_library" libduckdb.so
-    unpack "duckdb@$duckdb_header" src/duckdb/src/include/duckdb.h
+    unpack "@duckdb/node-bindings-linux-$cpu@$duckdb_library" libduckdb.so "$duckdb_dir"
+    unpack "duckdb@$duckdb_header" src/duckdb/src/include/duckdb.h "$duckdb_dir"
     touch "$stamp"
 }
 

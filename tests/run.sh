@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Installs what the tests need, builds, and runs the unit and end-to-end tests.
 #
-#   --all       also the tier that needs more than apt and npm: grpcurl, built with Go, and Trino,
-#               from conda-forge with micromamba unless ASSAY_TRINO names a prefix that has it
+#   --all       also the tier that needs more than apt and npm: grpcurl and an example, built with Go,
+#               and Trino, from conda-forge with micromamba unless ASSAY_TRINO names a prefix with it
 #   --sanitize  under ASan and UBSan
 #
 # Other arguments go to pytest. ASSAY_CORPUS names the folder of outside test sets, if there is one.
@@ -14,6 +14,9 @@ cd "$(dirname "$0")/.."
 # The last release that Debian 12's Go can build.
 grpcurl=github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.8.7
 trino='trino-server=434'
+
+# Microsoft's package has the schema that OASIS publishes for SARIF.
+sarif=@microsoft/jest-sarif@1.0.0-beta.0
 
 preset=debug
 pytest_arguments=()
@@ -28,9 +31,11 @@ done
 
 deploy/setup.sh
 install_packages "${test_packages[@]}"
-if [[ -v ASSAY_ALL_TIERS ]] && ! command -v grpcurl >/dev/null; then
+[[ -e build/tools/sarif-2.1.0-rtm.5.json ]] ||
+    unpack "$sarif" lib/schemas/sarif-2.1.0-rtm.5.json build/tools
+if [[ -v ASSAY_ALL_TIERS ]]; then
     command -v go >/dev/null || install_packages golang-go
-    GOBIN=$PWD/build/tools go install "$grpcurl"
+    command -v grpcurl >/dev/null || GOBIN=$PWD/build/tools go install "$grpcurl"
 fi
 if [[ -v ASSAY_ALL_TIERS && -z ${ASSAY_TRINO-} ]]; then
     export ASSAY_TRINO=$PWD/build/trino

@@ -31,7 +31,11 @@ static const struct {
 #undef X
 };
 
-static const char *const formats[] = {[ASSAY_FORMAT_TEXT] = "text", [ASSAY_FORMAT_JSON] = "json"};
+static const char *const formats[] = {
+    [ASSAY_FORMAT_TEXT] = "text",     [ASSAY_FORMAT_JSON] = "json",
+    [ASSAY_FORMAT_GITHUB] = "github", [ASSAY_FORMAT_SARIF] = "sarif",
+    [ASSAY_FORMAT_JUNIT] = "junit",
+};
 
 static bool takes(const assay_command *command, size_t flag)
 {
@@ -133,15 +137,16 @@ static const assay_command *find_command(assay_cli *cli, const char *name)
     return NULL;
 }
 
-static bool find_format(assay_cli *cli, const char *name)
+static bool find_format(assay_cli *cli, const assay_command *command, const char *name)
 {
+    size_t count = command->writes_reports ? ASSAY_COUNT_OF(formats) : ASSAY_FORMAT_GITHUB;
     assay_buf known = {.arena = cli->arena};
-    for (size_t i = 0; i < ASSAY_COUNT_OF(formats); i++) {
+    for (size_t i = 0; i < count; i++) {
         if (strcmp(name, formats[i]) == 0) {
             cli->format = (assay_output_format)i;
             return true;
         }
-        assay_buf_add_separator(&known, i, ASSAY_COUNT_OF(formats), "or");
+        assay_buf_add_separator(&known, i, count, "or");
         assay_buf_add_text(&known, formats[i]);
     }
     return assay_cli_fail(cli, "unknown format %s; write %s", assay_cli_quote(cli, name),
@@ -156,7 +161,8 @@ static bool suits(assay_cli *cli, const assay_command *command)
     if (cli->operands.count && !command->operands)
         return assay_cli_fail(cli, "%s takes only flags, not %s", command->name,
                               assay_cli_quote(cli, cli->operands.items[0]));
-    return !cli->flags[ASSAY_FLAG_FORMAT] || find_format(cli, cli->flags[ASSAY_FLAG_FORMAT]);
+    return !cli->flags[ASSAY_FLAG_FORMAT] ||
+           find_format(cli, command, cli->flags[ASSAY_FLAG_FORMAT]);
 }
 
 bool assay_arguments_parse(assay_cli *cli, int argc, char **argv, const assay_command **command)
@@ -199,5 +205,8 @@ void assay_arguments_help(const assay_command *command)
            command->details);
     for (size_t i = 0; i < ASSAY_FLAG_COUNT; i++)
         if (takes(command, i))
-            print_entry(flags[i].name, flags[i].value, flags[i].help);
+            print_entry(flags[i].name, flags[i].value,
+                        i == ASSAY_FLAG_FORMAT && command->writes_reports
+                            ? "text (the default), json, github, sarif or junit"
+                            : flags[i].help);
 }

@@ -12,20 +12,17 @@
 #include "server/wire/message.h"
 
 enum {
-    /* Well below the limit on a request, because the files of one call also share its deadline and
-     * its memory. A larger file goes alone. */
-    BATCH_BYTES = ASSAY_MAX_BYTES / 16,
+    /* In this process, the calls share what they read, and small ones reuse each other's memory. A
+     * daemon reads its source anew for each, so it gets few. A larger file goes alone. */
+    LOCAL_BATCH_BYTES = 256 << 10,
+    REMOTE_BATCH_BYTES = ASSAY_MAX_BYTES / 2,
     DOCUMENT_BYTES = 1024, /* What a file counts for besides its text. */
-};
-
-static void (*const printers[])(assay_cli *, const assay_findings *) = {
-    [ASSAY_FORMAT_TEXT] = assay_findings_print_text,
-    [ASSAY_FORMAT_JSON] = assay_findings_print_json,
 };
 
 /* The files of one project, or else those outside any that share a configuration. */
 typedef struct {
     const char *config_path; /* NULL if they have none. */
+    ino_t config_inode;
     assay_inputs inputs;
     assay_folder project;
 } group;
@@ -40,8 +37,9 @@ typedef struct {
 typedef struct {
     assay_cli *cli;
     assay_findings *findings;
-    bool wants_sql;
-    bool is_project; /* The request and its texts then last as long as the findings. */
+    assay_purpose purpose;
+    bool is_project;  /* The request and its texts then last as long as the findings. */
+    bool is_too_much; /* The latest batch outgrew the memory of a call, so it is to be halved. */
     assay_workspace workspace;
 } checker;
 
@@ -53,11 +51,12 @@ typedef struct {
     bool is_done;
 } batch;
 
-/* `assay check *.yaml` names it too, and an issue would show its lines, passwords and all. */
-static bool is_configuration(const assay_input_file *input, const group *g)
+static bool is_left_out(const assay_input_file *input, const group *g)
 {
-    return input->path && (strcmp(basename(input->path), ASSAY_CONFIG_NAME) == 0 ||
-                           (g->config_path && assay_path_is_same(input->path, g->config_path)));
+    const char *suspect =
+        input->inode == g->config_inode ? g->config_path : NULL; /* Saves a stat. */
+    return input->path && (assay_workspace_is_configuration(input->path, suspect) ||
+                           assay_member_is_cases(input->path));
 }
 
 /* NULL on failure. */
@@ -69,6 +68,9 @@ static place *new_place(assay_cli *cli, const assay_input_file *input, assay_map
     if (!p->others) {
         p->others = ASSAY_NEW(cli->arena, group);
         p->others->config_path = config_path;
+        struct stat status;
+        if (config_path && stat(config_path, &status) == 0)
+            p->others->config_inode = status.st_ino;
         assay_map_put(cli->arena, by_config, assay_str_of(config_path), p->others);
     }
     return input->is_stream || assay_folder_read_around(cli, input->path, &p->project.project)
@@ -86,8 +88,10 @@ static bool group_inputs(assay_cli *cli, assay_inputs inputs, groups *out)
         if (!p && !(p = new_place(cli, input, &by_config)))
             return false;
         assay_map_put(cli->arena, &by_folder, folder, p);
-        if (is_configuration(input, p->others))
+        if (is_left_out(input, p->others))
             continue;
+        if (!input->is_stream)
+            input->text = assay_folder_text(&p->project.project, input->path);
         group *g = assay_folder_has(&p->project.project, input->path) ? &p->project : p->others;
         if (g->inputs.count == 0)
             ASSAY_PUSH(cli->arena, *out, g);
@@ -99,7 +103,8 @@ static bool group_inputs(assay_cli *cli, assay_inputs inputs, groups *out)
 /* Of a file outside a project's folder. A catalog that was only found is skipped. */
 static bool may_be_part(const assay_input_file *input, assay_str text)
 {
-    return assay_model_kind(NULL, text) && !assay_steps_recognize(NULL, text) &&
+    return assay_member_may_have_kind(text) && assay_model_kind(NULL, text) &&
+           !assay_steps_recognize(NULL, text) &&
            (input->is_named || !assay_member_is_catalog(input->path));
 }
 
@@ -125,7 +130,7 @@ static void record(checker *c, const assay_input_file *input, Assay__V1__Documen
         document->data.data = (uint8_t *)assay_copy(c->cli->arena, text).ptr;
     }
     if (*report->format || report->n_issues) {
-        assay_findings_add(c->cli, c->findings, input->label, document, report);
+        assay_findings_add(c->cli, c->findings, input, document, report);
         return;
     }
     c->findings->skipped++;
@@ -141,7 +146,7 @@ static void record_other(checker *c, const Assay__V1__DocumentReport *report)
     assay_finding finding = {report->name, .report = report, .others = c->findings->of_call};
     if (!c->workspace.is_remote)
         assay_file_read(c->cli->arena, report->name, ASSAY_MAX_BYTES, &finding.text);
-    ASSAY_PUSH(c->cli->arena, c->findings->faulty, finding);
+    assay_findings_push(c->cli, c->findings, finding);
     c->findings->checked++;
 }
 
@@ -168,8 +173,8 @@ static bool fail_on_sourceless(const checker *c, assay_input_file *const *inputs
 static const void *pass(checker *c, const Assay__V1__CheckRequest *request,
                         assay_client_error *error)
 {
-    const char *path =
-        c->wants_sql ? "/assay.v1.AssayService/Compile" : "/assay.v1.AssayService/Check";
+    const char *path = c->purpose == ASSAY_FOR_SQL ? "/assay.v1.AssayService/Compile"
+                                                   : "/assay.v1.AssayService/Check";
     assay_call *call = assay_local_pass(c->workspace.client, assay_method_find(assay_str_of(path)),
                                         &request->base);
     if (!call)
@@ -182,8 +187,9 @@ static const void *pass(checker *c, const Assay__V1__CheckRequest *request,
 static const void *exchange(checker *c, const Assay__V1__CheckRequest *request,
                             assay_client_error *error)
 {
-    void *reply = c->wants_sql ? (void *)assay_client_compile(c->workspace.client, request, error)
-                               : assay_client_check(c->workspace.client, request, error);
+    void *reply = c->purpose == ASSAY_FOR_SQL
+                      ? (void *)assay_client_compile(c->workspace.client, request, error)
+                      : assay_client_check(c->workspace.client, request, error);
     ASSAY_PUSH(c->cli->arena, c->findings->replies, reply);
     return reply;
 }
@@ -195,7 +201,7 @@ static bool call(checker *c, const Assay__V1__CheckRequest *request,
     const void *reply = c->is_project && !c->workspace.is_remote ? pass(c, request, error)
                                                                  : exchange(c, request, error);
     const Assay__V1__CheckResponse *checked = reply;
-    if (reply && c->wants_sql)
+    if (reply && c->purpose == ASSAY_FOR_SQL)
         *out = *(const Assay__V1__CompileResponse *)reply;
     else if (reply)
         *out = (Assay__V1__CompileResponse){.n_documents = checked->n_documents,
@@ -210,12 +216,16 @@ static bool ask(checker *c, assay_input_file *const *inputs, Assay__V1__CheckReq
 {
     request->resource = assay_message_string(c->cli->flags[ASSAY_FLAG_RESOURCE]);
     request->dialect = assay_message_string(c->cli->flags[ASSAY_FLAG_DIALECT]);
+    request->with_types = c->purpose == ASSAY_FOR_COLUMNS;
     assay_client_error error;
     Assay__V1__CompileResponse reply;
-    if (!call(c, request, &reply, &error))
-        return error.code == ASSAY_CLIENT_NOT_FOUND && !*c->workspace.source
-                   ? fail_on_sourceless(c, inputs, *request, &error)
-                   : assay_workspace_fail(c->cli, &c->workspace, &error);
+    if (!call(c, request, &reply, &error)) {
+        if (error.code == ASSAY_CLIENT_NOT_FOUND && !*c->workspace.source)
+            return fail_on_sourceless(c, inputs, *request, &error);
+        c->is_too_much = error.code == ASSAY_CLIENT_RESOURCE_EXHAUSTED && !c->is_project &&
+                         request->n_documents > 1;
+        return !c->is_too_much && assay_workspace_fail(c->cli, &c->workspace, &error);
+    }
     for (size_t i = 0; i < reply.n_queries; i++)
         ASSAY_PUSH(c->cli->arena, c->findings->queries, reply.queries[i]);
     assay_cli_warn(c->cli, reply.warnings, reply.n_warnings);
@@ -258,40 +268,47 @@ static bool check_batch(checker *c, assay_input_file **inputs, size_t count)
     if (!b.arena || assay_arena_try(b.arena, run_batch, &b) != ASSAY_OK)
         assay_arena_fail(c->cli->arena);
     assay_arena_free(b.arena);
-    return b.is_done;
+    if (!c->is_too_much)
+        return b.is_done;
+    c->is_too_much = false;
+    return check_batch(c, inputs, count / 2) &&
+           check_batch(c, inputs + count / 2, count - count / 2);
 }
 
 /* How many of the inputs from `first` on make a batch. At least one. */
-static size_t batch_size(assay_inputs inputs, size_t first)
+static size_t batch_size(assay_inputs inputs, size_t first, size_t max_bytes)
 {
     size_t end = first;
     for (size_t bytes = 0; end < inputs.count; end++) {
         bytes += inputs.items[end]->max_bytes + DOCUMENT_BYTES;
-        if (bytes > BATCH_BYTES)
+        if (bytes > max_bytes)
             break;
     }
     return ASSAY_MAX(end - first, 1);
 }
 
-static bool check_in_batches(assay_cli *cli, const group *g, bool wants_sql,
+static bool check_in_batches(assay_cli *cli, const group *g, assay_purpose purpose,
                              assay_findings *findings)
 {
-    checker c = {cli, findings, .wants_sql = wants_sql};
+    checker c = {cli, findings, .purpose = purpose};
     if (!assay_workspace_open(cli, g->config_path, &c.workspace))
         return false;
+    ASSAY_EACH (connection, c.workspace.config->connections)
+        connection->is_read_once = true;
     bool ok = true;
+    size_t max_bytes = c.workspace.is_remote ? REMOTE_BATCH_BYTES : LOCAL_BATCH_BYTES;
     for (size_t first = 0, count; ok && first < g->inputs.count; first += count) {
-        count = batch_size(g->inputs, first);
+        count = batch_size(g->inputs, first, max_bytes);
         ok = check_batch(&c, g->inputs.items + first, count);
     }
     assay_workspace_close(&c.workspace);
     return ok;
 }
 
-bool assay_check_folder(assay_cli *cli, const assay_folder *folder, bool wants_sql,
+bool assay_check_folder(assay_cli *cli, const assay_folder *folder, assay_purpose purpose,
                         assay_findings *findings)
 {
-    checker c = {cli, findings, wants_sql, .is_project = true};
+    checker c = {cli, findings, purpose, .is_project = true};
     if (!assay_workspace_open_project(cli, folder->path, &c.workspace))
         return false;
     Assay__V1__CheckRequest *request = assay_folder_request(cli, folder, &c.workspace);
@@ -300,32 +317,38 @@ bool assay_check_folder(assay_cli *cli, const assay_folder *folder, bool wants_s
     return ok;
 }
 
-bool assay_check_operands(assay_cli *cli, bool wants_sql, assay_findings *findings)
+bool assay_check_inputs(assay_cli *cli, assay_inputs inputs, assay_purpose purpose,
+                        assay_findings *findings)
+{
+    groups all = {0};
+    if (!group_inputs(cli, inputs, &all))
+        return false;
+    ASSAY_EACH (g, all)
+        if (!((*g)->project.files.count ? assay_check_folder(cli, &(*g)->project, purpose, findings)
+                                        : check_in_batches(cli, *g, purpose, findings)))
+            return false;
+    return true;
+}
+
+bool assay_check_operands(assay_cli *cli, assay_purpose purpose, assay_findings *findings)
 {
     if (cli->operands.count == 0)
         return assay_cli_fail(cli, "%s needs a file, a folder or - for standard input",
-                              wants_sql ? "compile" : "check");
+                              purpose == ASSAY_FOR_SQL ? "compile" : "check");
     assay_inputs inputs;
-    groups all = {0};
-    if (!assay_inputs_find(cli, &inputs) || !group_inputs(cli, inputs, &all))
+    if (!assay_inputs_find(cli, &inputs) || !assay_check_inputs(cli, inputs, purpose, findings))
         return false;
-    if (inputs.count == 0)
-        return assay_cli_fail(cli, "nothing was checked: found no .yaml, .yml or .json file");
-    ASSAY_EACH (g, all)
-        if (!((*g)->project.files.count
-                  ? assay_check_folder(cli, &(*g)->project, wants_sql, findings)
-                  : check_in_batches(cli, *g, wants_sql, findings)))
-            return false;
-    return findings->checked ||
-           assay_cli_fail(cli, "nothing was checked: none of the files is a definition");
+    return findings->checked || assay_cli_fail(cli, "nothing was checked: %s",
+                                               inputs.count ? "none of the files is a definition"
+                                                            : "found no .yaml, .yml or .json file");
 }
 
 static assay_exit run(assay_cli *cli)
 {
     assay_findings findings = {0};
-    bool is_done = assay_check_operands(cli, false, &findings);
+    bool is_done = assay_check_operands(cli, ASSAY_FOR_ISSUES, &findings);
     if (is_done)
-        printers[cli->format](cli, &findings);
+        assay_findings_print(cli, &findings);
     return assay_findings_end(&findings, is_done);
 }
 
@@ -340,5 +363,6 @@ const assay_command assay_check_command = {
         "if there are issues, and 2 if the check could not be made.\n",
     .flags =
         ASSAY_TAKES(SOURCE) | ASSAY_TAKES(RESOURCE) | ASSAY_TAKES(DIALECT) | ASSAY_TAKES(FORMAT),
+    .writes_reports = true,
     .run = run,
 };

@@ -44,6 +44,9 @@ typedef enum {
 typedef enum {
     ASSAY_FORMAT_TEXT,
     ASSAY_FORMAT_JSON,
+    ASSAY_FORMAT_GITHUB, /* From here on, only for a command that writes reports. */
+    ASSAY_FORMAT_SARIF,
+    ASSAY_FORMAT_JUNIT,
 } assay_output_format;
 
 typedef struct {
@@ -60,12 +63,15 @@ typedef struct {
     const char *summary;
     const char *details; /* Whole lines, for its own help. */
     unsigned flags;      /* Besides those that every command takes. */
+    bool writes_reports;
     assay_exit (*run)(assay_cli *cli);
 } assay_command;
 
 /* In the order of the help. NAME.c defines assay_NAME_command. */
 #define ASSAY_COMMANDS(X) \
     X(check)              \
+    X(diff)               \
+    X(test)               \
     X(compile)            \
     X(run)                \
     X(query)              \

@@ -1,7 +1,7 @@
 /* assay columns: what a source's resources hold. */
+#include "client/cli/column_text.h"
 #include "client/cli/resources.h"
 #include "client/cli/terminal.h"
-#include "core/base/buf.h"
 
 enum {
     GAP = 2,
@@ -9,37 +9,20 @@ enum {
     TYPE_WIDTH = sizeof "decimal(38,38)" - 1,
 };
 
-static void add_note(assay_buf *notes, const char *prefix, const char *text)
-{
-    if (*text)
-        assay_buf_printf(notes, "%s%s%s", notes->count ? ", " : "", prefix, text);
-}
-
 static assay_str notes_of(assay_arena *arena, const Assay__V1__Column *column)
 {
-    assay_buf notes = {.arena = arena};
-    const Assay__V1__Meaning *meaning = column->meaning;
-    add_note(&notes, "",
-             column->is_primary_key ? "primary key"
-             : column->is_nullable  ? ""
-                                    : "not null");
-    if (meaning) {
-        add_note(&notes, "",
-                 *meaning->currency || *meaning->currency_column ? meaning->currency
-                                                                 : meaning->unit);
-        add_note(&notes, "currency in ", meaning->currency_column);
-        add_note(&notes, "", meaning->tax_basis);
-        add_note(&notes, "zone ", meaning->zone_in);
-    }
-    return assay_buf_str(&notes);
+    const char *role = column->is_primary_key ? "primary key"
+                       : column->is_nullable  ? ""
+                                              : "not null";
+    const char *meaning = assay_column_meaning_text(arena, column);
+    return assay_str_of(
+        assay_format(arena, "%s%s%s", role, *role && *meaning ? ", " : "", meaning));
 }
 
 static void print_column(assay_arena *arena, const Assay__V1__Column *column, size_t name_width)
 {
-    const char *type = column->logical_type;
+    const char *type = assay_column_type_text(arena, column);
     assay_str notes = notes_of(arena, column);
-    if (column->precision)
-        type = assay_format(arena, "%s(%d,%d)", type, column->precision, column->scale);
 
     printf("%*s", GAP, "");
     assay_terminal_pad(column->name, name_width);

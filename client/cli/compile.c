@@ -65,7 +65,7 @@ static bool compile_into(assay_cli *cli, const char *output, assay_findings *fin
     if (project.files.count == 0)
         return assay_cli_fail(cli, "--output needs one model project: a folder with a "
                                    "spec_version file");
-    if (!assay_check_folder(cli, &project, true, findings) ||
+    if (!assay_check_folder(cli, &project, ASSAY_FOR_SQL, findings) ||
         (findings->faulty.count == 0 && !assay_manifest_write(cli, output, &project, findings)))
         return false;
     if (findings->faulty.count == 0 && cli->format == ASSAY_FORMAT_TEXT)
@@ -78,8 +78,9 @@ static assay_exit run(assay_cli *cli)
 {
     const char *output = cli->flags[ASSAY_FLAG_OUTPUT];
     assay_findings findings = {0};
-    bool is_done = output && strcmp(output, "-") != 0 ? compile_into(cli, output, &findings)
-                                                      : assay_check_operands(cli, true, &findings);
+    bool is_done = output && strcmp(output, "-") != 0
+                       ? compile_into(cli, output, &findings)
+                       : assay_check_operands(cli, ASSAY_FOR_SQL, &findings);
     if (is_done)
         print(cli, &findings);
     return assay_findings_end(&findings, is_done);

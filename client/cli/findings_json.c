@@ -32,6 +32,8 @@ static void put_issue(yajl_gen json, const assay_finding *finding, const Assay__
 {
     yajl_gen_map_open(json);
     assay_put_string(json, "file", finding->file);
+    if (finding->case_name)
+        assay_put_string(json, "case", finding->case_name);
     put_span(json, issue->span);
     assay_put_string(json, "path", issue->path);
     assay_put_string(json, "code", issue->code);
@@ -85,6 +87,22 @@ static void put_queries(yajl_gen json, const assay_findings *findings)
     yajl_gen_array_close(json);
 }
 
+static void put_cases(yajl_gen json, const assay_findings *findings)
+{
+    assay_put_key(json, "cases");
+    yajl_gen_array_open(json);
+    ASSAY_EACH (finding, findings->all) {
+        if (!finding->case_name)
+            continue;
+        yajl_gen_map_open(json);
+        assay_put_string(json, "file", finding->file);
+        assay_put_string(json, "name", finding->case_name);
+        assay_put_bool(json, "passed", finding->report->n_issues == 0);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
 void assay_findings_print_json(assay_cli *cli, const assay_findings *findings)
 {
     yajl_gen json = assay_put_begin(cli, stdout);
@@ -94,5 +112,7 @@ void assay_findings_print_json(assay_cli *cli, const assay_findings *findings)
     assay_put_integer(json, "files_skipped", (long long)findings->skipped);
     if (findings->queries.count)
         put_queries(json, findings);
+    if (findings->case_count)
+        put_cases(json, findings);
     assay_put_end(json);
 }

@@ -74,16 +74,33 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
-static void print_summary(const assay_findings *findings, size_t issues)
+static void print_file_counts(const assay_findings *findings, size_t issues, size_t faulty)
 {
-    size_t files = findings->checked, faulty = findings->faulty.count;
-    assay_terminal_style(faulty ? ASSAY_RED : ASSAY_GREEN);
+    size_t files = findings->checked;
     if (!faulty)
         printf("no issues in %zu file%s", files, plural(files));
     else if (faulty == files)
         printf("%zu issue%s in %zu file%s", issues, plural(issues), files, plural(files));
     else
         printf("%zu issue%s in %zu of %zu files", issues, plural(issues), faulty, files);
+}
+
+void assay_findings_print_summary(const assay_findings *findings)
+{
+    size_t cases = findings->case_count, failed = 0, issues = 0;
+    ASSAY_EACH (finding, findings->faulty) {
+        failed += finding->case_name != NULL;
+        issues += finding->case_name ? 0 : finding->report->n_issues;
+    }
+    assay_terminal_style(findings->faulty.count ? ASSAY_RED : ASSAY_GREEN);
+    if (failed)
+        printf("%zu of %zu case%s failed", failed, cases, plural(cases));
+    else if (cases)
+        printf("%zu case%s passed", cases, plural(cases));
+    if (issues || !cases) {
+        fputs(cases ? "; " : "", stdout);
+        print_file_counts(findings, issues, findings->faulty.count - failed);
+    }
     assay_terminal_style(ASSAY_PLAIN);
     if (findings->skipped)
         printf(" (%zu other file%s skipped)", findings->skipped, plural(findings->skipped));
@@ -93,10 +110,9 @@ static void print_summary(const assay_findings *findings, size_t issues)
 void assay_findings_print_text(assay_cli *cli, const assay_findings *findings)
 {
     (void)cli;
-    size_t issues = 0;
     ASSAY_EACH (finding, findings->faulty)
-        for (size_t i = 0; i < finding->report->n_issues; i++, issues++)
+        for (size_t i = 0; i < finding->report->n_issues; i++)
             print_issue(finding, finding->report->issues[i], findings->is_warnings);
     if (!findings->is_warnings)
-        print_summary(findings, issues);
+        assay_findings_print_summary(findings);
 }

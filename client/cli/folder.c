@@ -9,6 +9,11 @@
 #include "server/config/members.h"
 #include "server/wire/message.h"
 
+enum {
+    MAX_SEEN_BYTES =
+        8 << 20 /* Of a folder. Files past that are read again when their turn comes. */
+};
+
 typedef struct {
     assay_model_file file; /* Not yet parsed. */
     assay_arena *arena;    /* Lasts for this question alone. */
@@ -30,7 +35,8 @@ static bool has_top_key(assay_str text, assay_str after_break)
 static void is_entity_model(void *context)
 {
     question *q = context;
-    if (assay_file_read(q->arena, q->file.name.ptr, ASSAY_MAX_BYTES, &q->file.text) != 0)
+    if (!q->file.text.ptr &&
+        assay_file_read(q->arena, q->file.name.ptr, ASSAY_MAX_BYTES, &q->file.text) != 0)
         return;
     q->answer = has_top_key(q->file.text, ASSAY_STR("\n" ASSAY_ENTITIES_KIND ":"));
     if (q->answer || !assay_model_kind(NULL, q->file.text))
@@ -56,12 +62,29 @@ static bool ask(assay_cli *cli, void (*test)(void *), const char *path, assay_st
     return q.answer;
 }
 
-static bool has_entity_model(assay_cli *cli, assay_names paths)
+static bool has_entity_model(assay_cli *cli, assay_names paths, assay_folder *folder)
 {
-    ASSAY_EACH (path, paths)
-        if (ask(cli, is_entity_model, *path, ASSAY_STR("")))
+    size_t room = MAX_SEEN_BYTES;
+    ASSAY_EACH (path, paths) {
+        assay_str *text = ASSAY_NEW(cli->arena, assay_str);
+        if (room && assay_file_read(cli->arena, *path, room, text) == 0) {
+            room -= text->len;
+            assay_map_put(cli->arena, &folder->seen, assay_str_of(basename(*path)), text);
+        } else {
+            room = 0;
+            *text = (assay_str){0};
+        }
+        if ((!text->ptr || assay_member_may_have_kind(*text)) &&
+            ask(cli, is_entity_model, *path, *text))
             return true;
+    }
     return false;
+}
+
+assay_str assay_folder_text(const assay_folder *folder, const char *path)
+{
+    const assay_str *text = assay_map_get(&folder->seen, assay_str_of(basename(path)));
+    return text ? *text : (assay_str){0};
 }
 
 static bool read_members(assay_cli *cli, assay_names paths, assay_folder *out)
@@ -73,6 +96,7 @@ static bool read_members(assay_cli *cli, assay_names paths, assay_folder *out)
         input->path = assay_path_tidy(*path);
         input->label = assay_path_label(cli->arena, input->path);
         input->folder = out->path;
+        input->text = assay_folder_text(out, *path);
         assay_str *text = &out->texts[out->files.count];
         if (!assay_input_read(cli, input, cli->arena, text))
             return false;
@@ -96,7 +120,7 @@ bool assay_folder_read_around(assay_cli *cli, const char *path, assay_folder *ou
         return false;
     assay_names paths;
     return assay_members_list(cli->arena, folder, assay_workspace_find(cli, out->path), &paths) ||
-           !has_entity_model(cli, paths) || read_members(cli, paths, out);
+           !has_entity_model(cli, paths, out) || read_members(cli, paths, out);
 }
 
 bool assay_folder_has(const assay_folder *folder, const char *path)

@@ -9,6 +9,7 @@ typedef struct {
     const char *path;   /* A real path. */
     assay_inputs files; /* In the byte order of their names. None if there is no project. */
     assay_str *texts;   /* One for each. */
+    assay_map seen;     /* The texts that were read in looking for a project, by their names. */
 } assay_folder;
 
 /* Reads the project that `path` is the folder of, or a file of. Any other path gives no files.
@@ -20,6 +21,9 @@ bool assay_folder_read_around(assay_cli *cli, const char *path, assay_folder *ou
 
 /* Of a file in the folder: whether it is the project's. */
 bool assay_folder_has(const assay_folder *folder, const char *path);
+
+/* Of a file in the folder. It has no `ptr` unless it has been read. */
+assay_str assay_folder_text(const assay_folder *folder, const char *path);
 
 /* A request with a document for each file, in their order, and with the source that --source or
  * the configuration chooses. NULL after reporting why not. */

@@ -10,8 +10,11 @@
 #include <fts.h>
 #include <stdio.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define STDIN_LABEL "<stdin>"
+
+static const char *const extensions[] = {".yaml", ".yml", ".json"};
 
 typedef struct {
     assay_cli *cli;
@@ -58,8 +61,20 @@ static bool add(search *s, assay_input_file input)
 static bool may_be_definition(const char *name)
 {
     const char *dot = strrchr(name, '.');
-    return dot && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0 ||
-                   strcasecmp(dot, ".json") == 0);
+    for (size_t i = 0; dot && i < ASSAY_COUNT_OF(extensions); i++)
+        if (strcasecmp(dot, extensions[i]) == 0)
+            return true;
+    return false;
+}
+
+char *assay_input_complete(assay_arena *arena, const char *stem)
+{
+    for (size_t i = 0; i < ASSAY_COUNT_OF(extensions); i++) {
+        char *path = assay_format(arena, "%s%s", stem, extensions[i]);
+        if (access(path, F_OK) == 0)
+            return path;
+    }
+    return NULL;
 }
 
 static bool is_left_out(const FTSENT *entry)
@@ -76,8 +91,9 @@ static bool visit(search *s, FTS *tree, FTSENT *entry)
         return assay_cli_fail_on(s->cli, "search", entry->fts_path, entry->fts_errno);
 
     /* A link counts as the file behind it. One to a folder is not followed, as it may loop. */
-    struct stat status;
-    if (!may_be_definition(entry->fts_name) || stat(entry->fts_path, &status) != 0 ||
+    struct stat status = *entry->fts_statp;
+    if (!may_be_definition(entry->fts_name) ||
+        (entry->fts_info == FTS_SL && stat(entry->fts_path, &status) != 0) ||
         !S_ISREG(status.st_mode))
         return true;
     assay_str path = assay_str_of(assay_path_tidy(entry->fts_path));
@@ -86,7 +102,8 @@ static bool visit(search *s, FTS *tree, FTSENT *entry)
         return true;
     }
     return add(s, (assay_input_file){.path = assay_copy(s->cli->arena, path).ptr,
-                                     .max_bytes = (size_t)status.st_size});
+                                     .max_bytes = (size_t)status.st_size,
+                                     .inode = status.st_ino});
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
@@ -120,6 +137,7 @@ static bool add_operand(search *s, char *path)
     if (S_ISDIR(status.st_mode))
         return add_folder(s, path);
     input.path = path;
+    input.inode = status.st_ino;
     input.is_stream = !S_ISREG(status.st_mode);
     if (!input.is_stream)
         input.max_bytes = (size_t)status.st_size;
@@ -149,6 +167,9 @@ static int read_stdin(assay_arena *arena, assay_str *out)
 bool assay_input_read(assay_cli *cli, const assay_input_file *input, assay_arena *arena,
                       assay_str *out)
 {
+    *out = input->text;
+    if (out->ptr)
+        return true;
     int cause = input->path ? assay_file_read(arena, input->path, ASSAY_MAX_BYTES, out)
                             : read_stdin(arena, out);
     if (cause == EFBIG)
@@ -158,6 +179,8 @@ bool assay_input_read(assay_cli *cli, const assay_input_file *input, assay_arena
 
 char *assay_input_name(const assay_input_file *input, assay_arena *arena, const char *folder)
 {
+    if (input->stands_for)
+        input = input->stands_for;
     if (!input->path)
         return STDIN_LABEL;
     return assay_path_label(

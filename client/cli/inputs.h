@@ -4,13 +4,20 @@
 
 #include "client/cli/cli.h"
 
-typedef struct {
+#include <sys/types.h>
+
+typedef struct assay_input_file {
     const char *path;   /* As the user would write it. NULL for standard input. */
     const char *label;  /* The same as valid UTF-8, or "<stdin>". */
     const char *folder; /* A real path. */
     size_t max_bytes;   /* Its size, or the limit if it is a stream. */
-    bool is_named;      /* Rather than found in a folder. */
-    bool is_stream;     /* Such as the shell's <(...). It counts as being in the current folder. */
+    ino_t inode;
+    assay_str text; /* Has a `ptr` if it has been read already. */
+    bool is_named;  /* Rather than found in a folder. */
+    bool is_stream; /* Such as the shell's <(...). It counts as being in the current folder. */
+
+    /* If set, it is a copy of that file, and is checked as if it were there. */
+    const struct assay_input_file *stands_for;
 } assay_input_file;
 
 typedef ASSAY_VEC(assay_input_file *) assay_inputs;
@@ -18,7 +25,11 @@ typedef ASSAY_VEC(assay_input_file *) assay_inputs;
 /* In the order of the operands, and within a folder in byte order. Each file comes once. */
 bool assay_inputs_find(assay_cli *cli, assay_inputs *out);
 
-/* The text goes into `arena`. Reports its own failure. */
+/* The stem with the first extension of a definition that makes it a file's path. NULL if none does.
+ */
+char *assay_input_complete(assay_arena *arena, const char *stem);
+
+/* The text goes into `arena`, unless it has been read already. Reports its own failure. */
 bool assay_input_read(assay_cli *cli, const assay_input_file *input, assay_arena *arena,
                       assay_str *out);
 

@@ -22,8 +22,8 @@ bool assay_launch_begin(assay_launch *l, const char *command)
     return true;
 }
 
-assay_call *assay_launch_call(assay_launch *l, assay_stage *handler,
-                              const Assay__V1__CheckRequest *request)
+static assay_call *make_call(assay_launch *l, assay_stage *handler,
+                             const Assay__V1__CheckRequest *request)
 {
     /* The columns of a large file may take longer than any call is given. */
     assay_method *method = ASSAY_NEW(l->cli->arena, assay_method);
@@ -51,15 +51,32 @@ static void check_only(assay_job *job)
     assay_check_begin(job, job->request, end_call);
 }
 
+static void describe(assay_job *job)
+{
+    const Assay__V1__CheckRequest *request = job->request;
+    assay_job_need(job, assay_job_connection(job, request->source_connection_id),
+                   assay_str_of(request->resource));
+    job->then = end_call;
+}
+
+assay_call *assay_launch_describe(assay_launch *l, const assay_connection *source,
+                                  assay_str resource)
+{
+    Assay__V1__CheckRequest request = ASSAY__V1__CHECK_REQUEST__INIT;
+    request.source_connection_id = assay_message_string(source->id);
+    request.resource = assay_message_string(assay_copy(l->cli->arena, resource).ptr);
+    return make_call(l, describe, &request);
+}
+
 static bool check(assay_launch *l)
 {
-    l->call = assay_launch_call(l, check_only, l->request);
+    l->call = make_call(l, check_only, l->request);
     l->job = assay_call_job(l->call);
     assay_cli_warn(l->cli, l->job->warnings.items, l->job->warnings.count);
     return !l->job->error.code;
 }
 
-bool assay_launch_check_definition(assay_launch *l, assay_input_file *file)
+bool assay_launch_open_definition(assay_launch *l, assay_input_file *file)
 {
     assay_cli *cli = l->cli;
     assay_str text;
@@ -74,19 +91,29 @@ bool assay_launch_check_definition(assay_launch *l, assay_input_file *file)
     l->request->documents[0] = assay_workspace_document(&l->workspace, cli->arena, file, text);
     l->request->source_connection_id = l->workspace.source;
     l->request->resource = assay_message_string(cli->flags[ASSAY_FLAG_RESOURCE]);
-    return check(l) && (!assay_launch_project(l) ||
-                        assay_fail(&l->job->error, ASSAY_E_FAILED_PRECONDITION,
-                                   "%s is part of a model project, which runs from its folder",
-                                   assay_cli_quote(cli, file->label)));
+    return true;
+}
+
+bool assay_launch_open_project(assay_launch *l, const assay_folder *folder)
+{
+    l->files = folder->files;
+    if (assay_workspace_open_project(l->cli, folder->path, &l->workspace))
+        l->request = assay_folder_request(l->cli, folder, &l->workspace);
+    return l->request;
+}
+
+bool assay_launch_check_definition(assay_launch *l, assay_input_file *file)
+{
+    return assay_launch_open_definition(l, file) && check(l) &&
+           (!assay_launch_project(l) ||
+            assay_fail(&l->job->error, ASSAY_E_FAILED_PRECONDITION,
+                       "%s is part of a model project, which runs from its folder",
+                       assay_cli_quote(l->cli, file->label)));
 }
 
 bool assay_launch_check_project(assay_launch *l, const assay_folder *folder)
 {
-    l->files = folder->files;
-    if (!assay_workspace_open_project(l->cli, folder->path, &l->workspace))
-        return false;
-    l->request = assay_folder_request(l->cli, folder, &l->workspace);
-    if (!l->request)
+    if (!assay_launch_open_project(l, folder))
         return false;
     /* A check would do without a sole connection that has none of the inputs. */
     const assay_config *config = l->workspace.config;
@@ -198,18 +225,21 @@ static bool report(void *context)
     return true;
 }
 
+bool assay_launch_report(const assay_launch *l, const assay_error *cause)
+{
+    assay_client_error error;
+    assay_hand_over(NULL, cause, &error);
+    return assay_workspace_fail(l->cli, &l->workspace, &error);
+}
+
 bool assay_launch_findings(assay_launch *l, assay_findings *out)
 {
     reporting r = {.job = l->job};
-    if (!assay_launch_go_on(l, report, &r)) {
-        assay_client_error error = {.code = (assay_client_code)l->job->error.code};
-        snprintf(error.message, sizeof error.message, "%s", l->job->error.message);
-        return assay_workspace_fail(l->cli, &l->workspace, &error);
-    }
+    if (!assay_launch_go_on(l, report, &r))
+        return assay_launch_report(l, &l->job->error);
     *out = (assay_findings){0};
     for (size_t i = 0; i < l->files.count; i++)
-        assay_findings_add(l->cli, out, l->files.items[i]->label, l->request->documents[i],
-                           r.reports[i]);
+        assay_findings_add(l->cli, out, l->files.items[i], l->request->documents[i], r.reports[i]);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* What `run` and `query` share: a check in this process, whose job they then go on with. */
+/* What `run`, `query` and `test` share: a check in this process, whose job they then go on with. */
 #ifndef ASSAY_LAUNCH_H
 #define ASSAY_LAUNCH_H
 
@@ -21,22 +21,27 @@ typedef struct {
 /* Reads --output, and refuses --server. */
 bool assay_launch_begin(assay_launch *launch, const char *command);
 
-/* One of these follows. */
+/* One of these follows. The first two stop once they have made the request. */
+bool assay_launch_open_definition(assay_launch *launch, assay_input_file *file);
+bool assay_launch_open_project(assay_launch *launch, const assay_folder *folder);
 bool assay_launch_check_definition(assay_launch *launch, assay_input_file *file);
 bool assay_launch_check_project(assay_launch *launch, const assay_folder *folder);
 
 /* The project that was checked. NULL for a definition. */
 assay_checked_project *assay_launch_project(const assay_launch *launch);
 
-/* Makes another call with a request like the check's. The caller frees it. */
-assay_call *assay_launch_call(assay_launch *launch, assay_stage *handler,
-                              const Assay__V1__CheckRequest *request);
+/* Makes another call, whose job's first need is the resource. The caller frees it. */
+assay_call *assay_launch_describe(assay_launch *launch, const assay_connection *source,
+                                  assay_str resource);
 
 /* Runs a step on the job, as its call would have, unless it has failed. Returns the step's word. */
 bool assay_launch_go_on(assay_launch *launch, bool (*step)(void *context), void *context);
 
 /* Whether the output is none of the files that the runner, or any other run, reads. */
 bool assay_launch_spares_inputs(const assay_launch *launch, const assay_runner *runner);
+
+/* Reports the error of a job, and returns false. */
+bool assay_launch_report(const assay_launch *launch, const assay_error *cause);
 
 /* The issues so far. False after reporting the job's error instead. */
 bool assay_launch_findings(assay_launch *launch, assay_findings *out);

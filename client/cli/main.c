@@ -3,9 +3,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
+
+enum {
+    KEPT_HEAP_BYTES = 32 << 20
+};
 
 typedef struct {
     int argc;
@@ -58,6 +63,8 @@ int main(int argc, char **argv)
     hold_standard_descriptors();
     signal(SIGPIPE, SIG_IGN);
     setvbuf(stderr, NULL, _IOLBF, 0);
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES / 8);
 
     program p = {argc, argv, .cli.arena = assay_arena_new(SIZE_MAX), .status = ASSAY_EXIT_FAILED};
     if (!p.cli.arena || assay_arena_try(p.cli.arena, run, &p) != ASSAY_OK)

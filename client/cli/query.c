@@ -4,7 +4,6 @@
 #include "client/cli/transfer.h"
 #include "core/base/utf8.h"
 #include "server/rpc/builder.h"
-#include "server/wire/message.h"
 
 typedef struct {
     assay_launch launch;
@@ -50,19 +49,6 @@ static bool print_sql(void *context)
     return sql;
 }
 
-static void end_call(assay_job *job)
-{
-    (void)job;
-}
-
-static void describe(assay_job *job)
-{
-    const Assay__V1__CheckRequest *request = job->request;
-    assay_job_need(job, assay_job_connection(job, request->source_connection_id),
-                   assay_str_of(request->resource));
-    job->then = end_call;
-}
-
 /* One that the files give the mart, and that an older build did not. NULL if there is none. */
 static const assay_plan_column *missing_column(const assay_output *mart, const assay_schema *built)
 {
@@ -82,11 +68,8 @@ static bool look_for_mart(command *c)
     const assay_connection *source = c->checked->connection;
     if (!source || source->kind == ASSAY_SOURCE_SNAPSHOT)
         return true;
-    Assay__V1__CheckRequest request = ASSAY__V1__CHECK_REQUEST__INIT;
-    request.source_connection_id = assay_message_string(source->id);
-    request.resource =
-        assay_message_string(assay_relation_name(cli->arena, c->mart->layer, c->mart->name).ptr);
-    c->lookup = assay_launch_call(&c->launch, describe, &request);
+    assay_str mart = assay_relation_name(cli->arena, c->mart->layer, c->mart->name);
+    c->lookup = assay_launch_describe(&c->launch, source, mart);
     const assay_job *job = assay_call_job(c->lookup);
     if (job->error.code)
         return assay_cli_fail(cli, "%s", job->error.message);
@@ -98,9 +81,9 @@ static bool look_for_mart(command *c)
     if (missing) {
         assay_cli_fail(cli,
                        "warning: %s has no column %s, so it is not read; run the project again",
-                       request.resource, assay_quote(cli->arena, missing->name));
+                       mart.ptr, assay_quote(cli->arena, missing->name));
     } else {
-        fprintf(stderr, "reading %s, as the last run left it\n", request.resource);
+        fprintf(stderr, "reading %s, as the last run left it\n", mart.ptr);
         c->built = need->found;
     }
     return true;

@@ -104,31 +104,36 @@ static bool take_values(assay_arena *arena, assay_str text, arity takes, words *
     return ok && !text.len;
 }
 
-static bool read_condition(assay_cli *cli, const char *written, assay_metric_filter *out)
+const char *assay_query_read_condition(assay_arena *arena, assay_str text, assay_metric_filter *out)
 {
-    assay_str text = assay_str_trim(assay_str_of(written));
+    static const char *const endings[] = {
+        [ONE_VALUE] = "must end with one value, which may be in single quotes",
+        [MANY_VALUES] = "must end with values between commas, which may be in single quotes",
+        [NO_VALUE] = "must end with the word null",
+    };
+    text = assay_str_trim(text);
     out->dimension = take_until(&text, " =!<>");
     text = assay_str_trim(text);
     size_t i = 0;
     while (i < ASSAY_COUNT_OF(operators) && !take_operator(&text, operators[i].spelling))
         i++;
     if (!out->dimension.len || i == ASSAY_COUNT_OF(operators))
-        return assay_cli_fail(cli,
-                              "--where %s must be a dimension, then one of = != < <= > >= in, not "
-                              "in, like, ilike, is null or is not null",
-                              assay_cli_quote(cli, written));
+        return "must be a dimension, then one of = != < <= > >= in, not in, like, ilike, is null "
+               "or is not null";
     words values = {0};
     if (!text.len && operators[i].implied)
-        ASSAY_PUSH(cli->arena, values, assay_str_of(operators[i].implied));
-    else if (!take_values(cli->arena, text, operators[i].arity, &values))
-        return assay_cli_fail(
-            cli, "--where %s must end with %s", assay_cli_quote(cli, written),
-            (const char *[]){"one value, which may be in single quotes",
-                             "values between commas, which may be in single quotes",
-                             "the word null"}[operators[i].arity]);
+        ASSAY_PUSH(arena, values, assay_str_of(operators[i].implied));
+    else if (!take_values(arena, text, operators[i].arity, &values))
+        return endings[operators[i].arity];
     out->op = assay_str_of(operators[i].op);
     out->values = (assay_words){values.items, values.count};
-    return true;
+    return NULL;
+}
+
+static bool read_condition(assay_cli *cli, const char *written, assay_metric_filter *out)
+{
+    const char *fault = assay_query_read_condition(cli->arena, assay_str_of(written), out);
+    return !fault || assay_cli_fail(cli, "--where %s %s", assay_cli_quote(cli, written), fault);
 }
 
 static assay_words split(assay_cli *cli, assay_flag flag)

@@ -8,4 +8,8 @@
 /* Reports its own failure. Whether the names mean anything is for the compiler to say. */
 bool assay_query_read_flags(assay_cli *cli, assay_metric_query *out);
 
+/* As --where takes it. Returns NULL, or else a phrase that starts with "must". */
+const char *assay_query_read_condition(assay_arena *arena, assay_str text,
+                                       assay_metric_filter *out);
+
 #endif

@@ -1,7 +1,6 @@
 /* Asking for resources, and writing them as JSON. */
 #include "client/cli/resources.h"
 
-#include "client/cli/json.h"
 #include "core/base/map.h"
 
 Assay__V1__ListResourcesResponse *assay_resources_list(assay_cli *cli,
@@ -68,7 +67,7 @@ static void put_other_names(yajl_gen json, const Assay__V1__ListResourcesRespons
         yajl_gen_map_close(json);
 }
 
-static void put_column(yajl_gen json, const Assay__V1__Column *column)
+void assay_resources_put_column(yajl_gen json, const Assay__V1__Column *column)
 {
     yajl_gen_map_open(json);
     assay_put_string(json, "name", column->name);
@@ -98,7 +97,7 @@ void assay_resources_write(assay_cli *cli, const Assay__V1__ListResourcesRespons
         assay_put_key(json, resource->name);
         yajl_gen_array_open(json);
         for (size_t j = 0; j < resource->n_columns; j++)
-            put_column(json, resource->columns[j]);
+            assay_resources_put_column(json, resource->columns[j]);
         yajl_gen_array_close(json);
     }
     yajl_gen_map_close(json);

@@ -2,6 +2,7 @@
 #ifndef ASSAY_RESOURCES_H
 #define ASSAY_RESOURCES_H
 
+#include "client/cli/json.h"
 #include "client/cli/workspace.h"
 
 #include <stdio.h>
@@ -14,5 +15,8 @@ Assay__V1__ListResourcesResponse *assay_resources_list(assay_cli *cli,
 /* As a schema snapshot. */
 void assay_resources_write(assay_cli *cli, const Assay__V1__ListResourcesResponse *listing,
                            FILE *stream);
+
+/* One column of such a snapshot, as a value. */
+void assay_resources_put_column(yajl_gen json, const Assay__V1__Column *column);
 
 #endif

@@ -30,10 +30,22 @@ static glyph next_glyph(assay_str *text)
     return (glyph){{start, (size_t)(text->ptr - start)}, (size_t)utf8proc_charwidth(code_point)};
 }
 
+/* Printable ASCII, which is most text, and needs no look-up. */
+static assay_str take_plain(assay_str *text)
+{
+    assay_str plain = {text->ptr, 0};
+    while (plain.len < text->len && plain.ptr[plain.len] >= ' ' && plain.ptr[plain.len] <= '~')
+        plain.len++;
+    *text = assay_str_from(*text, plain.len);
+    return plain;
+}
+
 void assay_terminal_print(FILE *stream, assay_str text)
 {
     while (text.len) {
-        assay_str bytes = next_glyph(&text).bytes;
+        assay_str bytes = take_plain(&text);
+        if (bytes.len == 0)
+            bytes = next_glyph(&text).bytes;
         fwrite_unlocked(bytes.ptr, 1, bytes.len, stream);
     }
 }
@@ -41,8 +53,10 @@ void assay_terminal_print(FILE *stream, assay_str text)
 size_t assay_terminal_width(assay_str text)
 {
     size_t width = 0;
-    while (text.len)
-        width += next_glyph(&text).width;
+    while (text.len) {
+        size_t plain = take_plain(&text).len;
+        width += plain ? plain : next_glyph(&text).width;
+    }
     return width;
 }
 

@@ -28,6 +28,12 @@ const char *assay_workspace_find(assay_cli *cli, const char *folder)
     return NULL;
 }
 
+bool assay_workspace_is_configuration(const char *path, const char *config_path)
+{
+    return strcmp(basename(path), ASSAY_CONFIG_NAME) == 0 ||
+           (config_path && assay_path_is_same(path, config_path));
+}
+
 /* The connection that is configured with this URL or path, whose declarations then apply. */
 static const assay_connection *connection_at(const assay_config *config, const char *source)
 {

@@ -22,6 +22,10 @@ typedef struct {
  * assay.yaml at or above it. NULL if there is none. */
 const char *assay_workspace_find(assay_cli *cli, const char *folder);
 
+/* `assay check *.yaml` names it too, and an issue would show its lines, passwords and all.
+ * `config_path` may be NULL. */
+bool assay_workspace_is_configuration(const char *path, const char *config_path);
+
 /* Follows --server and --source. `config_path` may be NULL. A failure leaves nothing to close. */
 bool assay_workspace_open(assay_cli *cli, const char *config_path, assay_workspace *out);
 

@@ -277,7 +277,7 @@ FAILURES = [
     ("check good.yaml --source", "--source needs a value"),
     ("check good.yaml --source --format json", "--source needs a value"),
     ("check good.yaml --source a --source b", "given twice"),
-    ("check good.yaml --format xml", "write text or json"),
+    ("check good.yaml --format xml", "write text, json, github, sarif or junit"),
     ("check good.yaml --output x", "check takes no --output"),
     ("check absent.yaml", 'cannot read "absent.yaml"'),
     ("check /dev/zero --source shop.schema.json", "must be under 16 MiB"),
