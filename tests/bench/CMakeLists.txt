@@ -8,7 +8,7 @@ target_link_libraries(bench_tool PUBLIC assay_service)
 add_executable(load tools/load.c tools/load_grpc.c tools/load_http.c)
 target_link_libraries(load PRIVATE bench_tool PkgConfig::nghttp2)
 
-foreach(floor floor_catalog floor_json)
+foreach(floor floor_catalog floor_json floor_yaml)
     add_executable(${floor} tools/${floor}.c)
     target_link_libraries(${floor} PRIVATE bench_tool)
 endforeach()
