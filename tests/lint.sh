@@ -39,6 +39,19 @@ git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
     [[ -x node_modules/.bin/biome ]] || npm ci --include=dev --loglevel=error >/dev/null
     npm run --silent lint
 )
+(
+    node_types=$PWD/build/linters/node_modules/@types
+    [[ -d $node_types ]] || npm install --silent --prefix build/linters @types/node@20.19.0
+    PATH=$PWD/build/linters/bin:$PWD/client/web/node_modules/.bin:$PATH
+    cd docs/examples/callers
+    ruff format --config ../../../tests/pyproject.toml --no-cache --diff --quiet
+    ruff check --config ../../../tests/pyproject.toml --no-cache --quiet
+    mypy --strict --cache-dir /dev/null check.py
+    diff <(gofmt -l check.go) /dev/null
+    go vet check.go
+    tsc --strict --noEmit --module preserve --typeRoots "$node_types" --types node check.ts
+    biome ci --error-on-warnings --indent-style=space --line-width=100 check.ts
+)
 tests/bench/peer/build.sh
 (cd tests/bench/peer && go vet .)
 
