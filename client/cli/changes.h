@@ -9,6 +9,7 @@
 typedef struct {
     const char *file;
     const char *place; /* Of its definition or project, the same on both sides unless it moved. */
+    const Assay__V1__DocumentReport *report;
     const Assay__V1__Resource *resource;
 } assay_product;
 

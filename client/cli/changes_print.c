@@ -28,7 +28,7 @@ static const char *meaning_of(assay_arena *arena, const Assay__V1__Column *colum
     return *text ? text : "nothing known";
 }
 
-static const char *describe(assay_cli *cli, const assay_change *change)
+const char *assay_change_describe(assay_cli *cli, const assay_change *change)
 {
     assay_arena *arena = cli->arena;
     const Assay__V1__Column *column = column_of(change);
@@ -65,7 +65,7 @@ static void print_text(assay_cli *cli, assay_changes changes, const assay_findin
             print_heading(cli, change->product);
         assay_terminal_style(change->is_breaking ? ASSAY_RED : ASSAY_PLAIN);
         printf("  %c ", kinds[change->kind].sign);
-        assay_terminal_print(stdout, assay_str_of(describe(cli, change)));
+        assay_terminal_print(stdout, assay_str_of(assay_change_describe(cli, change)));
         fputs(change->is_breaking ? " [breaking]" : "", stdout);
         assay_terminal_style(ASSAY_PLAIN);
         putchar('\n');
@@ -98,7 +98,7 @@ static void put_change(assay_cli *cli, yajl_gen json, const assay_change *change
         assay_put_string(json, "column", column_of(change)->name);
     assay_put_string(json, "change", kinds[change->kind].name);
     assay_put_bool(json, "breaking", change->is_breaking);
-    assay_put_string(json, "message", describe(cli, change));
+    assay_put_string(json, "message", assay_change_describe(cli, change));
     put_side(json, "old", change->old);
     put_side(json, "new", change->new);
     yajl_gen_map_close(json);
@@ -120,5 +120,12 @@ static void print_json(assay_cli *cli, assay_changes changes, const assay_findin
 
 void assay_changes_print(assay_cli *cli, assay_changes changes, const assay_findings *findings)
 {
-    (cli->format == ASSAY_FORMAT_JSON ? print_json : print_text)(cli, changes, findings);
+    if (cli->format == ASSAY_FORMAT_TEXT) {
+        print_text(cli, changes, findings);
+    } else if (cli->format == ASSAY_FORMAT_JSON) {
+        print_json(cli, changes, findings);
+    } else {
+        assay_findings all = assay_changes_as_findings(cli, changes, findings);
+        assay_findings_print(cli, &all);
+    }
 }

@@ -4,6 +4,19 @@
 #include "client/cli/terminal.h"
 #include "core/base/utf8.h"
 
+/* GitHub's runner reads standard error too, and takes ##[ for a command anywhere in a line. */
+static void print_line(const assay_cli *cli, const char *line)
+{
+    fputs("assay: ", stderr);
+    for (const char *mark; cli->format == ASSAY_FORMAT_GITHUB && (mark = strstr(line, "##["));
+         line = mark + strlen("##")) {
+        assay_terminal_print(stderr, (assay_str){line, (size_t)(mark - line)});
+        fputs("## ", stderr);
+    }
+    assay_terminal_print(stderr, assay_str_of(line));
+    fputc('\n', stderr);
+}
+
 bool assay_cli_fail(assay_cli *cli, const char *format, ...)
 {
     va_list args;
@@ -12,11 +25,8 @@ bool assay_cli_fail(assay_cli *cli, const char *format, ...)
     va_end(args);
 
     fflush(stdout); /* Keeps the order where both streams go to one place. */
-    for (char *line; (line = strsep(&message, "\n"));) {
-        fputs("assay: ", stderr);
-        assay_terminal_print(stderr, assay_str_of(line));
-        fputc('\n', stderr);
-    }
+    for (char *line; (line = strsep(&message, "\n"));)
+        print_line(cli, line);
     return false;
 }
 

@@ -59,7 +59,8 @@ static assay_products products_of(assay_cli *cli, const version *v, const assay_
             continue;
         for (size_t i = 0; i < finding->report->n_outputs; i++)
             ASSAY_PUSH(cli->arena, products,
-                       (assay_product){finding->file, place, finding->report->outputs[i]});
+                       (assay_product){finding->file, place, finding->report,
+                                       finding->report->outputs[i]});
     }
     return products;
 }
@@ -116,5 +117,6 @@ const assay_command assay_diff_command = {
         "breaking, or if NEW has issues. Only these are not breaking: an addition, a wider\n"
         "integer or decimal, and a meaning where none was known.\n",
     .flags = ASSAY_TAKES(SOURCE) | ASSAY_TAKES(RESOURCE) | ASSAY_TAKES(FORMAT),
+    .writes_reports = true,
     .run = run,
 };

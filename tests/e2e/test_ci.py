@@ -100,7 +100,7 @@ def test_the_job_runs_against_a_daemon(tmp_path: Path, repository: Path, start: 
     check, test, diff = run_job()
     assert [check.returncode, test.returncode, diff.returncode] == [0, 1, 1]
     assert test.stdout.startswith("::error file=transforms/total_fixed.test.yaml,line=13,")
-    assert '- "next" removed: int64 [breaking]' in diff.stdout
+    assert 'BreakingChange: "orders": "next" removed: int64' in diff.stdout
 
     edit(definition, "col: id", "col: di")
     assert run_job()[0].stdout.startswith("::error file=transforms/total_fixed.yaml,line=6,")

@@ -1,6 +1,7 @@
 """`assay diff`: what it finds, and what it calls breaking."""
 
 import json
+import xml.etree.ElementTree as ET
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import pytest
 import shop_project
 from harness import assay, column, steps
 from shop_project import write
+from test_reports import annotations, sarif_run
 
 COLUMNS = [
     column("id", "int64", key=True),
@@ -112,6 +114,27 @@ def test_what_people_and_programs_are_told(tmp_path: Path) -> None:
         "EUR",
         "USD",
     ]
+
+
+def test_a_report_has_the_breaking_changes(tmp_path: Path) -> None:
+    text = "version: 2\nresources:\n  orders:\n    steps:\n      - compute: {x: {col: id}}\n"
+    same = {"same.yaml": definition(KEEP)}
+    checkout(
+        tmp_path / "old", {"a.yaml": text, "b.yaml": definition(KEEP, resource="refunds")} | same
+    )
+    checkout(tmp_path / "new", {"a.yaml": text.replace("id}", "note}, y: 1")} | same)
+
+    def report(form: str) -> str:
+        result = assay("diff", "old", "new", "--format", form, cwd=tmp_path)
+        assert result.returncode == 1
+        return str(result.stdout)
+
+    assert [note["message"] for note in annotations(report("github"))] == [
+        'new/a.yaml:5:22: BreakingChange: "orders": "x" retyped: int64 -> string',
+        'old/b.yaml:1:1: BreakingChange: "refunds": removed, with its 5 columns',
+    ]
+    assert len(sarif_run(report("sarif"))["results"]) == 2
+    assert [suite.get("failures") for suite in ET.fromstring(report("junit"))] == ["1", "0", "1"]
 
 
 def test_folders_are_paired_by_path_and_then_by_resource(tmp_path: Path, start: Any) -> None:

@@ -94,6 +94,11 @@ def test_github_gives_columns_and_the_fix(folder: Path) -> None:
     assert report(folder, "github", "valid.yaml", status=0) == "no issues in 1 file\n"
 
 
+def test_no_complaint_is_a_workflow_command(tmp_path: Path) -> None:
+    result = assay("check", ODD_FILE + "###[error]", "--format", "github", cwd=tmp_path)
+    assert re.fullmatch(r"assay: cannot read .*\n", result.stderr) and "##[" not in result.stderr
+
+
 def sarif_run(output: str) -> dict[str, Any]:
     if not SARIF_SCHEMA.exists():
         assert not os.environ.get("ASSAY_ALL_TIERS"), f"{SARIF_SCHEMA} is missing"

@@ -22,4 +22,4 @@ jobs:
         run: |
           base=$(mktemp -d -p "$RUNNER_TEMP")
           git archive HEAD^ | tar -x -C "$base"
-          assay diff "$base" .
+          assay diff "$base" . --format github
