@@ -115,18 +115,22 @@ static assay_term *extract_text_in_trino(assay_sql *sql, assay_term *text, assay
     "\"(?:[^\"\\\\\\x01-\\x1F]|\\\\[\"\\\\/bfnrt]|\\\\u(?!0000|[dD][89a-fA-F])[0-9a-fA-F]{4}|" \
     "\\\\u[dD][89abAB][0-9a-fA-F]{2}\\\\u[dD][c-fC-F][0-9a-fA-F]{2})*\""
 #define JSON_SCALAR "-?(?:0|[1-9][0-9]*)(?:[.][0-9]+)?(?:[eE][+-]?[0-9]{1,3})?|true|false|null"
+#define JSON_NEST                                \
+    "\\[(?:[\\x01\\x02](?:,[\\x01\\x02])*)?\\]|" \
+    "\\{(?:\\x01:[\\x01\\x02](?:,\\x01:[\\x01\\x02])*)?\\}"
 
 /* PostgreSQL 15 cannot try a cast. So each string becomes character 1 and each other scalar
  * character 2, and lists and objects of those become a 2 in turn, until nothing changes. */
 static assay_term *is_json_in_postgres(assay_sql *sql, assay_term *text)
 {
-    static const char *const patterns[] = {JSON_STRING, JSON_SCALAR, "[ \\t\\n\\r]",
-                                           "\\[(?:[\\x01\\x02](?:,[\\x01\\x02])*)?\\]|\\{(?:\\x01:["
-                                           "\\x01\\x02](?:,\\x01:[\\x01\\x02])*)?\\}"};
-    assay_term *args[ASSAY_COUNT_OF(patterns) + 1] = {assay_term_bytewise(sql, text)};
-    for (size_t i = 0; i < ASSAY_COUNT_OF(patterns); i++) {
-        args[i + 1] = assay_term_string(sql, assay_str_of(patterns[i]));
-        args[i + 1]->kind = ASSAY_TERM_LITERAL;
+    static const char *const patterns[] = {JSON_STRING, JSON_SCALAR, "[ \\t\\n\\r]", JSON_NEST};
+    enum {
+        ARG_COUNT = ASSAY_COUNT_OF(patterns) + 1
+    };
+    assay_term *args[ARG_COUNT] = {assay_term_bytewise(sql, text)};
+    for (size_t i = 1; i < ARG_COUNT; i++) {
+        args[i] = assay_term_string(sql, assay_str_of(patterns[i - 1]));
+        args[i]->kind = ASSAY_TERM_LITERAL;
     }
     return assay_term_new(sql,
                           "(SELECT bool_or(\"json rest\" IN (chr(1), chr(2))) FROM (WITH RECURSIVE "
@@ -136,7 +140,7 @@ static assay_term *is_json_in_postgres(assay_sql *sql, assay_term *text)
                           "chr(2), 'g'), $4, '', 'g') UNION SELECT regexp_replace(\"json rest\", "
                           "$5, chr(2), 'g') FROM \"json rests\") "
                           "SELECT * FROM \"json rests\") AS rests)",
-                          args, ASSAY_COUNT_OF(args));
+                          args, ARG_COUNT);
 }
 
 static assay_term *is_json(assay_sql *sql, assay_term *text)

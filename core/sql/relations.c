@@ -19,7 +19,7 @@ static size_t index_of(const importer *im, const assay_plan_column *made)
     return (size_t)(made - im->node->columns.items);
 }
 
-static assay_str bind(importer *im, const assay_plan_column *column, assay_str name)
+static assay_str bind_column(importer *im, const assay_plan_column *column, assay_str name)
 {
     assay_column as_read = {.name = name};
     assay_part_bind(im->sql, column, assay_lower_scanned(im->sql, &as_read, column->type));
@@ -28,7 +28,7 @@ static assay_str bind(importer *im, const assay_plan_column *column, assay_str n
 
 static assay_str bind_anew(importer *im, const assay_plan_column *column)
 {
-    return bind(im, column, assay_name_claim(im->arena, &im->names, column->name));
+    return bind_column(im, column, assay_name_claim(im->arena, &im->names, column->name));
 }
 
 static assay_term *exact(assay_sql *part, const assay_plan_column *column)
@@ -194,8 +194,7 @@ static void import_union(importer *im)
     im->sql->from = assay_buf_str(&from).ptr;
 }
 
-/* Once for the whole query, or tables that each read the one before twice would grow without end.
- */
+/* Once per query, or tables that each read the one before twice would double at each step. */
 static void import_view(importer *im)
 {
     const assay_output *view = im->node->view;
@@ -209,7 +208,7 @@ static void import_view(importer *im)
         assay_map_put(im->arena, &query->views, im->node->table->name, part);
     }
     ASSAY_EACH (column, im->made)
-        bind(im, *column, part->select.names.items[index_of(im, *column)]);
+        bind_column(im, *column, part->select.names.items[index_of(im, *column)]);
     im->sql->from = part->name;
 }
 

@@ -172,11 +172,11 @@ static assay_expr draft_side(assay_draft *d, const side *own, const side *other)
         value =
             assay_draft_group(d, keys, own->agg, assay_formula_aggregate(&d->at, own->agg, value));
     d->output.columns = (assay_columns){0};
-    for (size_t i = 0; i < keys.count; i++)
-        assay_draft_give(
-            d, keys.items[i]->name,
-            assay_make_cast(&d->at, assay_draft_read(d, keys.items[i]),
-                            assay_key_type(keys.items[i]->type, other->keys.items[i]->type)));
+    for (size_t i = 0; i < keys.count && i < other->keys.count; i++) {
+        assay_type type = assay_key_type(keys.items[i]->type, other->keys.items[i]->type);
+        assay_draft_give(d, keys.items[i]->name,
+                         assay_make_cast(&d->at, assay_draft_read(d, keys.items[i]), type));
+    }
     return value;
 }
 

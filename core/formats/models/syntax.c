@@ -107,10 +107,10 @@ static bool take_code_point(assay_str *text, int64_t *out)
     if (!take_word(text, "U+"))
         return false;
     size_t count = 0;
-    const char *digit;
-    for (*out = 0;
-         count < 6 && text->len && (digit = memchr(hex, assay_ascii_lower(*text->ptr), 16));
-         count++) {
+    for (*out = 0; count < 6 && text->len; count++) {
+        const char *digit = strchr(hex, assay_ascii_lower(*text->ptr));
+        if (!digit || !*digit)
+            break;
         *out = 16 * *out + (digit - hex);
         *text = assay_str_from(*text, 1);
     }
