@@ -1,5 +1,6 @@
 /* Breaking changes as issues, for the formats that only know those. */
 #include "client/cli/changes_print.h"
+#include "core/diag/code.h"
 #include "core/diag/path.h"
 #include "server/wire/message.h"
 
@@ -33,7 +34,7 @@ static void locate(assay_arena *arena, const assay_change *change, Assay__V1__Is
 static Assay__V1__Issue *issue_of(assay_cli *cli, const assay_change *change)
 {
     Assay__V1__Issue *issue = assay_message_new(cli->arena, &assay__v1__issue__descriptor);
-    issue->code = assay_message_string("BreakingChange");
+    issue->code = assay_message_string(assay_codes[ASSAY_BREAKING_CHANGE].name);
     issue->message =
         assay_format(cli->arena, "%s: %s", assay_cli_quote(cli, change->product->resource->name),
                      assay_change_describe(cli, change));

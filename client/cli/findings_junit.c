@@ -93,20 +93,28 @@ static void print_tests(assay_cli *cli, const assay_finding *finding)
     }
 }
 
+static void print_suite(assay_cli *cli, const char *file, suite s)
+{
+    fputs("  <testsuite", stdout);
+    print_attribute("name", file);
+    print_counts(s);
+    ASSAY_EACH (finding, s)
+        print_tests(cli, finding);
+    puts("  </testsuite>");
+}
+
 void assay_findings_print_junit(assay_cli *cli, const assay_findings *findings)
 {
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"assay\"", stdout);
     print_counts((suite){findings->all.items, findings->all.count});
-    for (size_t first = 0; first < findings->all.count;) {
-        suite s = {&findings->all.items[first], 1};
-        while (++first < findings->all.count && s.items[s.count].file == s.items->file)
-            s.count++;
-        fputs("  <testsuite", stdout);
-        print_attribute("name", s.items->file);
-        print_counts(s);
-        ASSAY_EACH (finding, s)
-            print_tests(cli, finding);
-        puts("  </testsuite>");
+    suite s = {findings->all.items, 0};
+    ASSAY_EACH (finding, findings->all) {
+        s.count++;
+        if (finding + 1 == findings->all.items + findings->all.count ||
+            finding[1].file != finding->file) {
+            print_suite(cli, finding->file, s);
+            s = (suite){finding + 1, 0};
+        }
     }
     puts("</testsuites>");
 }

@@ -96,7 +96,7 @@ static bool read_members(assay_cli *cli, assay_names paths, assay_folder *out)
         input->path = assay_path_tidy(*path);
         input->label = assay_path_label(cli->arena, input->path);
         input->folder = out->path;
-        input->text = assay_folder_text(out, *path);
+        input->text = assay_folder_text(out, input->path);
         assay_str *text = &out->texts[out->files.count];
         if (!assay_input_read(cli, input, cli->arena, text))
             return false;

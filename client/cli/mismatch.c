@@ -100,8 +100,9 @@ static assay_str key_of(const comparison *c, const row *r)
 {
     assay_buf key = {.arena = c->arena};
     for (size_t i = 0; i < c->columns.count; i++) {
-        assay_buf_printf(&key, "%zu:", r->normal[i].ptr ? r->normal[i].len + 1 : 0);
-        assay_buf_add(&key, r->normal[i]);
+        if (r->normal[i].ptr)
+            assay_buf_add_quoted(&key, r->normal[i]);
+        assay_buf_add_char(&key, ',');
     }
     return assay_buf_str(&key);
 }

@@ -9,9 +9,6 @@
 #include "client/cli/subject.h"
 #include "server/rpc/builder.h"
 
-/* The compiler has no code for a case that fails. The verdict gives such an issue its name. */
-#define ASSAY_TEST_FAILED ASSAY_NO_ISSUE
-
 /* Set the first four. */
 typedef struct {
     assay_subject *subject;

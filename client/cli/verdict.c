@@ -184,9 +184,6 @@ static Assay__V1__DocumentReport *report(judge *j, assay_str text)
     Assay__V1__DocumentReport *out = assay_report_definition(&j->file, "", text, false);
     for (size_t i = 0; i < j->faults.count; i++)
         adopt(j, j->faults.items[i], out->issues[i]);
-    for (size_t i = 0; i < out->n_issues; i++)
-        if (strcmp(out->issues[i]->code, assay_codes[ASSAY_TEST_FAILED].name) == 0)
-            out->issues[i]->code = assay_message_string("TestFailed");
     return out;
 }
 

@@ -343,5 +343,17 @@ const assay_code_info assay_codes[ASSAY_CODE_COUNT] = {
         "The run stops, and the tables stay as they were. The message gives the audit, the number "
         "of rows and one of them.",
         .refused = NULL},
+
+    [ASSAY_BREAKING_CHANGE] = {
+        "BreakingChange", "A new version removes an output column, or changes its type or meaning.",
+        "Those who read the output may fail, or misread its values. Only assay diff reports this. "
+        "Add a column beside the old one, or change the readers first.",
+        .refused = NULL},
+
+    [ASSAY_TEST_FAILED] = {
+        "TestFailed", "A case of assay test does not give what it expects.",
+        "The issue is at the expected cell or row that differs. Mend the definition, or the case if "
+        "the new rows are right.",
+        .refused = NULL},
 };
 /* clang-format on */
