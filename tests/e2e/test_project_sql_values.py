@@ -28,134 +28,127 @@ class Case(NamedTuple):
         return re.search("split_part|regex_extract|nullif|json_path", self.steps)
 
 
-# Each group is an entity, with a field for each case.
-CHAINS = {
-    "texts": [
-        Case("", "string", {" a ": " a ", "": ""}),
-        Case("trim", "string", {"  a b ": "a b", "   ": ""}),
-        Case("upper", "string", {"istanbul é": "ISTANBUL É"}),
-        Case("lower", "string", {"ISTANBUL É": "istanbul é"}),
-        Case("{split_part: ['-', 2]}", "string", {"a-b-c": "b", "a--c": "", "a": None}),
-        Case("{split_part: ['.*', 1]}", "string", {"a.b.*c": "a.b", "abc": "abc"}),
-        Case("{regex_extract: ['([a-z]+)-([0-9]+)', 2]}", "string", {"!a-12 b-3": "12", "a": None}),
-        Case("{regex_extract: ['[0-9]+', 0]}, to_int", "int", {"no. 42 of 50": "42"}),
-        Case("{strip_prefix: 'a%'}", "string", {"a%a%b": "a%b", "abc": "abc", "A%b": "A%b"}),
-        Case("{strip_suffix: _é}", "string", {"a_é_é": "a_é", "axé": "axé", "_é": ""}),
-        Case("{concat: '!'}", "string", {"a": "a!", "": "!"}),
-        Case("{concat: '''\\ \"$1\" -- {x} ?'}", "string", {"a": 'a\'\\ "$1" -- {x} ?'}),
-        Case("{enum_map: [a, b, b, c, a, d]}", "string", {"a": "b", "b": "c", "A": "A"}),
-        Case('trim, lower, {enum_map: ["it\'s", own]}', "string", {" IT'S ": "own"}),
-        Case("{coalesce: none}", "string", {None: "none", "": ""}),
-        Case("{nullif: n/a}", "string", {"n/a": None, "N/A": "N/A"}),
-        Case("{nullif: ''}, {coalesce: 7}", "string", {"": "7", None: "7", "a": "a"}),
-        Case("{name: split_part, args: [':', 1]}", "string", {"a:b": "a"}),
-    ],
-    "casts": [
-        Case("to_int", "int", {"-12": "-12", "+007": "7", "1.5": BAD, "": BAD, "0x10": BAD}),
-        Case("", "int", {str(2**63 - 1): str(2**63 - 1), str(2**63): BAD, "x": BAD}),
-        Case(f"{CENTS}, to_int", "int", {"2.50": "3", "-2.50": "-3", "2.49": "2"}),
-        Case("{to_decimal: [30, 0]}, to_int", "int", {"5": "5", str(2**63): BAD}),
-        Case("to_bool, to_int", "int", {"true": "1", "false": "0"}),
-        Case(CENTS, MONEY, {"1.005": "1.01", "-1.005": "-1.01", "999999.995": BAD, "NaN": BAD}),
-        Case(CENTS, "decimal(12,4)", {"1.239": "1.2400"}),
-        Case("", MONEY, {"3": "3.00", "1,5": BAD}),
-        Case("to_int, {to_decimal: [4, 1]}", "decimal(4,1)", {"999": "999.0", "1000": BAD}),
-        Case(f"{CENTS}, {{to_decimal: [3, 1]}}", "decimal(3,1)", {"1.25": "1.3", "99.95": BAD}),
-        Case("to_bool", "bool", {"true": "true", "FALSE": "false", "1": "true", "maybe": BAD}),
-        Case("to_int, to_bool", "bool", {"0": "false", "-2": "true"}),
-        Case("", "bool", {"false": "false", "2": BAD}),
-        Case("to_int, to_string", "string", {"007": "7", "x": BAD}),
-        Case("{to_decimal: [2, 2]}, to_string", "string", {".5": "0.50"}),
-        Case("to_bool, to_string", "string", {"T": "true"}),
-        Case("to_int, {coalesce: -1}", "int", {None: "-1", "3": "3"}),
-        Case("to_int, {nullif: 0}", "int", {"00": None, "3": "3"}),
-        Case(f"{CENTS}, {{coalesce: '0.5'}}", MONEY, {None: "0.50"}),
-        Case(f"{CENTS}, {{nullif: 1}}", MONEY, {"1.00": None, "1.01": "1.01"}),
-    ],
-    "numbers": [
-        Case(f"{CENTS}, {{multiply: 100}}", "decimal(11,2)", {"-19.99": "-1999.00"}),
-        Case(f"{CENTS}, {{multiply: '0.01'}}", "decimal(10,4)", {"999999.99": "9999.9999"}),
-        Case(f"{CENTS}, {{multiply: '1.19'}}, {{round: 2}}", "decimal(9,2)", {"0.50": "0.60"}),
-        # A final divide is at the field's scale, and any other at that of its own type.
-        Case("{to_decimal: [12, 0]}, {divide: 100}", "decimal(17,2)", {"1999": "19.99"}),
-        Case(f"{CENTS}, {{divide: 3}}", "decimal(12,4)", {"2": "0.6667", "-1": "-0.3333"}),
-        Case(f"{CENTS}, {{divide: 100}}", "decimal(11,2)", {"1.49": "0.01", "-0.50": "-0.01"}),
-        Case(f"{CENTS}, {{divide: 100}}, abs", "decimal(13,4)", {"-1.49": "0.0100"}),
-        Case(f"{CENTS}, {{divide: '0.5'}}", "decimal(9,3)", {"1.25": "2.500", "999999": BAD}),
-        Case(
-            "{to_decimal: [19, 2]}, {divide: 1}",
-            "decimal(20,2)",
-            {"12345678901234567.89": "12345678901234567.89"},
-        ),
-        Case(f"{CENTS}, {{round: 0}}", "decimal(6,0)", {"2.50": "3", "-2.50": "-3"}),
-        Case("{to_decimal: [5, 2]}, {round: 1}", "decimal(4,1)", {"0.25": "0.3", "999.99": BAD}),
-        Case("to_int, {round: 1}", "int", {"15": "15"}),
-        Case("to_int, {round: -1}", "int", {"15": "20", "-25": "-30", "14": "10"}),
-        Case("to_int, abs", "int", {"-3": "3"}),
-        Case(f"{CENTS}, abs", MONEY, {"-0.01": "0.01"}),
-    ],
-    "times": [
-        Case(
-            ISO,
-            "timestamp",
-            {
-                "2026-01-06T12:00:00.123456": "2026-01-06 12:00:00.123456",
-                "2026-01-06t12:00:00": "2026-01-06 12:00:00",
-                "2026-01-06 12:00:00Z": "2026-01-06 12:00:00",
-                "2026-01-06T12:00:00+01:00": None,
-                "now": None,
-            },
-        ),
-        Case(
-            f"{ISO}, {{to_utc: Europe/Paris}}",
-            "timestamp",
-            {
-                "2026-07-06T12:00:00": "2026-07-06 10:00:00",
-                "2026-03-29T02:30:00": "2026-03-29 01:30:00",  # Skipped.
-                "2026-10-25T02:30:00": "2026-10-25 01:30:00",  # Repeated.
-                "2026-01-06T12:00:00Z": None,
-                "2026-01-06T12:00:00+01:00": None,
-            },
-        ),
-        Case(
-            INSTANT,
-            "timestamp",
-            {
-                "2026-01-06T12:00:00+01:00": "2026-01-06 11:00:00",
-                "2026-01-06T11:00:00Z": "2026-01-06 11:00:00",
-                "2026-01-06T12:00:00": None,
-            },
-        ),
-        Case(
-            "{parse_ts: '%d/%m/%Y %H:%M'}, {to_utc: America/New_York}",
-            "timestamp",
-            {"31/01/2026 21:30": "2026-02-01 02:30:00", "31/02/2026 21:30": None},
-        ),
-        Case("{parse_date: ISO8601}", "date", {"2024-02-29": "2024-02-29", "2025-02-29": None}),
-        Case("{parse_date: '%d.%m.%Y'}", "date", {"06.01.2026": "2026-01-06", "6.1.2026!": None}),
-        Case(f"{ISO}, to_string", "string", {"2026-01-06T12:00:00": "2026-01-06 12:00:00"}),
-        Case("{parse_date: ISO8601}, {coalesce: '1970-01-01'}", "date", {None: "1970-01-01"}),
-        Case("{parse_date: ISO8601}, {nullif: '9999-12-31'}", "date", {"9999-12-31": None}),
-        Case("", "date", {"2026-01-06": "2026-01-06", "today": BAD}),
-        Case("", "timestamp", {"2026-01-06T12:00:00": "2026-01-06 12:00:00"}),
-    ],
-    "documents": [
-        Case("", "string", {DOCUMENT: "x", '{"a": 1}': None, "{}": None}, ".a.b"),
-        Case("upper", "string", {r'{"k": "\u00e9 \"q\""}': 'É "Q"'}, ".k"),
-        Case("to_int", "int", {DOCUMENT: "12", '{"a": {"n": "7"}}': "7"}, ".a.n"),
-        Case("to_bool", "bool", {DOCUMENT: "true"}, ".a.t"),
-        Case("{coalesce: none}", "string", {DOCUMENT: "none", None: "none"}, ".a.z"),
-        Case(CENTS, MONEY, {'{"Price": 19.99, "price": 1}': "19.99"}, ".Price"),
-        Case("", "string", {'{"a": "x"}': "x", '{"a": ': BAD}, ".a"),
-        Case("{json_path: $.a.list}", "variant", {DOCUMENT: [1, "2"], "{}": None, "{": BAD}),
-        Case("{json_path: $.a}, {json_path: $.n}", "variant", {DOCUMENT: 12}),
-        Case("{json_path: $.a.b}, to_string", "string", {DOCUMENT: '"x"'}),
-        Case("{json_path: $.n}", "variant", {DOCUMENT: 12}, ".a"),
-        Case("to_int", "variant", {"12": 12}),
-    ],
-}
-CASES = [(group, f"c{i}", case) for group, cases in CHAINS.items() for i, case in enumerate(cases)]
-each_case = pytest.mark.parametrize(("group", "field", "case"), CASES, ids=str)
+CHAINS = [
+    # Text
+    Case("", "string", {" a ": " a ", "": ""}),
+    Case("trim", "string", {"  a b ": "a b", "   ": ""}),
+    Case("upper", "string", {"istanbul é": "ISTANBUL É"}),
+    Case("lower", "string", {"ISTANBUL É": "istanbul é"}),
+    Case("{split_part: ['-', 2]}", "string", {"a-b-c": "b", "a--c": "", "a": None}),
+    Case("{split_part: ['.*', 1]}", "string", {"a.b.*c": "a.b", "abc": "abc"}),
+    Case("{regex_extract: ['([a-z]+)-([0-9]+)', 2]}", "string", {"!a-12 b-3": "12", "a": None}),
+    Case("{regex_extract: ['[0-9]+', 0]}, to_int", "int", {"no. 42 of 50": "42"}),
+    Case("{strip_prefix: 'a%'}", "string", {"a%a%b": "a%b", "abc": "abc", "A%b": "A%b"}),
+    Case("{strip_suffix: _é}", "string", {"a_é_é": "a_é", "axé": "axé", "_é": ""}),
+    Case("{concat: '!'}", "string", {"a": "a!", "": "!"}),
+    Case("{concat: '''\\ \"$1\" -- {x} ?'}", "string", {"a": 'a\'\\ "$1" -- {x} ?'}),
+    Case("{enum_map: [a, b, b, c, a, d]}", "string", {"a": "b", "b": "c", "A": "A"}),
+    Case('trim, lower, {enum_map: ["it\'s", own]}', "string", {" IT'S ": "own"}),
+    Case("{coalesce: none}", "string", {None: "none", "": ""}),
+    Case("{nullif: n/a}", "string", {"n/a": None, "N/A": "N/A"}),
+    Case("{nullif: ''}, {coalesce: 7}", "string", {"": "7", None: "7", "a": "a"}),
+    Case("{name: split_part, args: [':', 1]}", "string", {"a:b": "a"}),
+    # Casts and nulls
+    Case("to_int", "int", {"-12": "-12", "+007": "7", "1.5": BAD, "": BAD, "0x10": BAD}),
+    Case("", "int", {str(2**63 - 1): str(2**63 - 1), str(2**63): BAD, "x": BAD}),
+    Case(f"{CENTS}, to_int", "int", {"2.50": "3", "-2.50": "-3", "2.49": "2"}),
+    Case("{to_decimal: [30, 0]}, to_int", "int", {"5": "5", str(2**63): BAD}),
+    Case("to_bool, to_int", "int", {"true": "1", "false": "0"}),
+    Case(CENTS, MONEY, {"1.005": "1.01", "-1.005": "-1.01", "999999.995": BAD, "NaN": BAD}),
+    Case(CENTS, "decimal(12,4)", {"1.239": "1.2400"}),
+    Case("", MONEY, {"3": "3.00", "1,5": BAD}),
+    Case("to_int, {to_decimal: [4, 1]}", "decimal(4,1)", {"999": "999.0", "1000": BAD}),
+    Case(f"{CENTS}, {{to_decimal: [3, 1]}}", "decimal(3,1)", {"1.25": "1.3", "99.95": BAD}),
+    Case("to_bool", "bool", {"true": "true", "FALSE": "false", "1": "true", "maybe": BAD}),
+    Case("to_int, to_bool", "bool", {"0": "false", "-2": "true"}),
+    Case("", "bool", {"false": "false", "2": BAD}),
+    Case("to_int, to_string", "string", {"007": "7", "x": BAD}),
+    Case("{to_decimal: [2, 2]}, to_string", "string", {".5": "0.50"}),
+    Case("to_bool, to_string", "string", {"T": "true"}),
+    Case("to_int, {coalesce: -1}", "int", {None: "-1", "3": "3"}),
+    Case("to_int, {nullif: 0}", "int", {"00": None, "3": "3"}),
+    Case(f"{CENTS}, {{coalesce: '0.5'}}", MONEY, {None: "0.50"}),
+    Case(f"{CENTS}, {{nullif: 1}}", MONEY, {"1.00": None, "1.01": "1.01"}),
+    # Arithmetic
+    Case(f"{CENTS}, {{multiply: 100}}", "decimal(11,2)", {"-19.99": "-1999.00"}),
+    Case(f"{CENTS}, {{multiply: '0.01'}}", "decimal(10,4)", {"999999.99": "9999.9999"}),
+    Case(f"{CENTS}, {{multiply: '1.19'}}, {{round: 2}}", "decimal(9,2)", {"0.50": "0.60"}),
+    # A final divide is at the field's scale, and any other at that of its own type.
+    Case("{to_decimal: [12, 0]}, {divide: 100}", "decimal(17,2)", {"1999": "19.99"}),
+    Case(f"{CENTS}, {{divide: 3}}", "decimal(12,4)", {"2": "0.6667", "-1": "-0.3333"}),
+    Case(f"{CENTS}, {{divide: 100}}", "decimal(11,2)", {"1.49": "0.01", "-0.50": "-0.01"}),
+    Case(f"{CENTS}, {{divide: 100}}, abs", "decimal(13,4)", {"-1.49": "0.0100"}),
+    Case(f"{CENTS}, {{divide: '0.5'}}", "decimal(9,3)", {"1.25": "2.500", "999999": BAD}),
+    Case(
+        "{to_decimal: [19, 2]}, {divide: 1}",
+        "decimal(20,2)",
+        {"12345678901234567.89": "12345678901234567.89"},
+    ),
+    Case(f"{CENTS}, {{round: 0}}", "decimal(6,0)", {"2.50": "3", "-2.50": "-3"}),
+    Case("{to_decimal: [5, 2]}, {round: 1}", "decimal(4,1)", {"0.25": "0.3", "999.99": BAD}),
+    Case("to_int, {round: 1}", "int", {"15": "15"}),
+    Case("to_int, {round: -1}", "int", {"15": "20", "-25": "-30", "14": "10"}),
+    Case("to_int, abs", "int", {"-3": "3"}),
+    Case(f"{CENTS}, abs", MONEY, {"-0.01": "0.01"}),
+    # Dates and times
+    Case(
+        ISO,
+        "timestamp",
+        {
+            "2026-01-06T12:00:00.123456": "2026-01-06 12:00:00.123456",
+            "2026-01-06t12:00:00": "2026-01-06 12:00:00",
+            "2026-01-06 12:00:00Z": "2026-01-06 12:00:00",
+            "2026-01-06T12:00:00+01:00": None,
+            "now": None,
+        },
+    ),
+    Case(
+        f"{ISO}, {{to_utc: Europe/Paris}}",
+        "timestamp",
+        {
+            "2026-07-06T12:00:00": "2026-07-06 10:00:00",
+            "2026-03-29T02:30:00": "2026-03-29 01:30:00",  # Skipped.
+            "2026-10-25T02:30:00": "2026-10-25 01:30:00",  # Repeated.
+            "2026-01-06T12:00:00Z": None,
+            "2026-01-06T12:00:00+01:00": None,
+        },
+    ),
+    Case(
+        INSTANT,
+        "timestamp",
+        {
+            "2026-01-06T12:00:00+01:00": "2026-01-06 11:00:00",
+            "2026-01-06T11:00:00Z": "2026-01-06 11:00:00",
+            "2026-01-06T12:00:00": None,
+        },
+    ),
+    Case(
+        "{parse_ts: '%d/%m/%Y %H:%M'}, {to_utc: America/New_York}",
+        "timestamp",
+        {"31/01/2026 21:30": "2026-02-01 02:30:00", "31/02/2026 21:30": None},
+    ),
+    Case("{parse_date: ISO8601}", "date", {"2024-02-29": "2024-02-29", "2025-02-29": None}),
+    Case("{parse_date: '%d.%m.%Y'}", "date", {"06.01.2026": "2026-01-06", "6.1.2026!": None}),
+    Case(f"{ISO}, to_string", "string", {"2026-01-06T12:00:00": "2026-01-06 12:00:00"}),
+    Case("{parse_date: ISO8601}, {coalesce: '1970-01-01'}", "date", {None: "1970-01-01"}),
+    Case("{parse_date: ISO8601}, {nullif: '9999-12-31'}", "date", {"9999-12-31": None}),
+    Case("", "date", {"2026-01-06": "2026-01-06", "today": BAD}),
+    Case("", "timestamp", {"2026-01-06T12:00:00": "2026-01-06 12:00:00"}),
+    # JSON
+    Case("", "string", {DOCUMENT: "x", '{"a": 1}': None, "{}": None}, ".a.b"),
+    Case("upper", "string", {r'{"k": "\u00e9 \"q\""}': 'É "Q"'}, ".k"),
+    Case("to_int", "int", {DOCUMENT: "12", '{"a": {"n": "7"}}': "7"}, ".a.n"),
+    Case("to_bool", "bool", {DOCUMENT: "true"}, ".a.t"),
+    Case("{coalesce: none}", "string", {DOCUMENT: "none", None: "none"}, ".a.z"),
+    Case(CENTS, MONEY, {'{"Price": 19.99, "price": 1}': "19.99"}, ".Price"),
+    Case("", "string", {'{"a": "x"}': "x", '{"a": ': BAD}, ".a"),
+    Case("{json_path: $.a.list}", "variant", {DOCUMENT: [1, "2"], "{}": None, "{": BAD}),
+    Case("{json_path: $.a}, {json_path: $.n}", "variant", {DOCUMENT: 12}),
+    Case("{json_path: $.a.b}, to_string", "string", {DOCUMENT: '"x"'}),
+    Case("{json_path: $.n}", "variant", {DOCUMENT: 12}, ".a"),
+    Case("to_int", "variant", {"12": 12}),
+]
+CASES = {f"c{i}": case for i, case in enumerate(CHAINS)}  # By the name of its field.
 
 
 def values_of(case, is_quality):
@@ -163,18 +156,18 @@ def values_of(case, is_quality):
     return [(text, value) for text, value in pairs if is_quality or value is not BAD]
 
 
-def chain_entity(cases, is_quality):
+def chain_entity(is_quality):
     fields = {"id": {}}
-    for i, case in enumerate(cases):
+    for name, case in CASES.items():
         steps = yaml.safe_load(f"[{case.steps}]")
-        fields[f"c{i}"] = {"type": case.type, "from": f"$.c{i}{case.path}", "transform": steps}
+        fields[name] = {"type": case.type, "from": f"$.{name}{case.path}", "transform": steps}
         if is_quality and not case.nulls_on_purpose:
-            fields[f"c{i}"]["quality"] = [{"rule": "coercible", "on_fail": "flag"}]
+            fields[name]["quality"] = [{"rule": "coercible", "on_fail": "flag"}]
     return {"fields": fields} | ({"quarantine": {"retention": "1d"}} if is_quality else {})
 
 
-def chain_rows(cases, is_quality):
-    columns = {f"c{i}": values_of(case, is_quality) for i, case in enumerate(cases)}
+def chain_rows(is_quality):
+    columns = {name: values_of(case, is_quality) for name, case in CASES.items()}
     return delivered(
         {"id": str(n)} | {name: pairs[n][0] for name, pairs in columns.items() if n < len(pairs)}
         for n in range(max(map(len, columns.values())))
@@ -183,29 +176,29 @@ def chain_rows(cases, is_quality):
 
 @pytest.fixture(scope="module")
 def chains(warehouse):
-    """By group and by whether it is a quality entity: the table, in the order of the cases."""
-    names = {(g, q): f"{g}_{'quality' if q else 'plain'}" for g in CHAINS for q in (False, True)}
-    warehouse.load(**{f"raw_{n}": chain_rows(CHAINS[g], q) for (g, q), n in names.items()})
-    entities = {n: chain_entity(CHAINS[g], q) for (g, q), n in names.items()}
+    """By whether it is a quality entity: the table, in the order of each case's values."""
+    names = {False: "plain", True: "quality"}
+    warehouse.load(**{f"raw_{name}": chain_rows(q) for q, name in names.items()})
+    entities = {name: chain_entity(q) for q, name in names.items()}
     warehouse.run(warehouse.project({"entities": entities}))
-    tables = {key: warehouse.table(f"silver.{name}") for key, name in names.items()}
+    tables = {q: warehouse.table(f"silver.{name}") for q, name in names.items()}
     for table in tables.values():
         table.sort(key=lambda row: row["id"])
     return tables
 
 
-@each_case
-def test_a_chain_gives_its_values_and_type(chains, group, field, case):
-    for is_quality in (False, True):
-        table, pairs = chains[group, is_quality], values_of(case, is_quality)
+@pytest.mark.parametrize("field", CASES, ids=list(map(str, CHAINS)))
+def test_a_chain_gives_its_values_and_type(chains, field):
+    for is_quality, table in chains.items():
+        pairs = values_of(CASES[field], is_quality)
         actual = [(text, table[n][field]) for n, (text, _) in enumerate(pairs)]
         assert actual == [(text, None if value is BAD else value) for text, value in pairs]
-        assert table.types[field] == logical_type(case.type)
+        assert table.types[field] == logical_type(CASES[field].type)
 
 
 def test_coercible_fires_where_a_chain_loses_a_value(chains):
-    for group, field, case in CASES:
-        for row, (text, value) in zip(chains[group, True], values_of(case, True), strict=False):
+    for field, case in CASES.items():
+        for row, (text, value) in zip(chains[True], values_of(case, True), strict=False):
             # Where a path leads nowhere, the source has no value to lose.
             is_lost = text is not None and (value is BAD or (value is None and not case.path))
             has_fired = f"{field}_coercible" in row["_quality_flags"].split()
