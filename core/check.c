@@ -16,17 +16,24 @@ static void parse_steps(assay_definition *definition, const assay_node *root, as
 {
     assay_diag *diag = &definition->diag;
     definition->format = "steps";
+    definition->root = root;
+    definition->is_malformed = diag->issues.count;
     if (!root)
         return;
-    const assay_steps *steps = assay_steps_parse(diag, root, options.catalog);
+    assay_diag guesses = {.arena = diag->arena};
+    const assay_steps *steps =
+        assay_steps_parse(definition->is_malformed ? &guesses : diag, root, options.catalog);
     definition->version = steps->version;
-    if (diag->issues.count)
+    definition->is_malformed = diag->issues.count;
+    if (definition->is_malformed && !options.is_draft)
         return;
+    if (options.is_draft)
+        definition->histories = ASSAY_NEW_ARRAY(diag->arena, assay_history, steps->resources.count);
     ASSAY_EACH (resource, steps->resources)
         if (options.only.len == 0 || assay_str_equal(options.only, resource->name->text))
             ASSAY_PUSH(diag->arena, definition->inputs,
                        (assay_input){.name = resource->name->text, .syntax = resource});
-    if (definition->inputs.count == 0 && options.must_name_it)
+    if (definition->inputs.count == 0 && options.must_name_it && !definition->is_malformed)
         assay_report_at(diag, ASSAY_UNKNOWN_RESOURCE, ASSAY_STR("resources"),
                         steps->resources.items[0].name->span, "the definition has no steps for %s",
                         assay_quote(diag->arena, options.only));
@@ -45,9 +52,13 @@ assay_definition *assay_parse_text(assay_arena *arena, assay_str name, assay_str
 {
     assay_definition *definition = new_definition(arena);
     const assay_node *root = assay_read_text(&definition->diag, name, text);
-    if (options.skip_if_unrecognized && !assay_steps_recognize(root, text))
+    const assay_node *guess = !root && (options.is_draft || options.is_being_typed)
+                                  ? assay_read_leniently(arena, text, 0)
+                                  : root;
+    if (options.skip_if_unrecognized &&
+        !assay_steps_recognize(options.is_being_typed ? guess : root, text))
         return new_definition(arena);
-    parse_steps(definition, root, options);
+    parse_steps(definition, options.is_draft ? guess : root, options);
     return definition;
 }
 
@@ -73,15 +84,22 @@ static void report_absence(assay_diag *diag, const assay_input *input)
 
 void assay_check(assay_definition *definition, const assay_catalog *catalog)
 {
-    assay_guard guard = {.diag = &definition->diag, .catalog = catalog};
-    ASSAY_EACH (input, definition->inputs) {
+    assay_diag guesses = {.arena = definition->diag.arena};
+    assay_guard guard = {.diag = definition->is_malformed ? &guesses : &definition->diag,
+                         .catalog = catalog};
+    for (size_t i = 0; i < definition->inputs.count; i++) {
+        const assay_input *input = &definition->inputs.items[i];
         if (input->schema)
             assay_steps_compile(&guard, input->syntax, input->schema, input->declarations,
-                                &definition->plan, &definition->expressions);
-        else
-            report_absence(&definition->diag, input);
+                                &definition->plan, &definition->expressions,
+                                definition->histories ? &definition->histories[i] : NULL);
+        else if (input->absence)
+            report_absence(guard.diag, input);
     }
-    definition->first_conversion = guard.first_conversion;
+    if (definition->is_malformed)
+        definition->plan.outputs.count = 0;
+    else
+        definition->first_conversion = guard.first_conversion;
 }
 
 bool assay_check_rates(assay_definition *definition, const assay_rates *rates,

@@ -11,9 +11,11 @@
 #include "core/sql/sql.h"
 
 typedef struct {
-    assay_str only;               /* If not empty, the one resource to compile. */
-    bool must_name_it;            /* It is an issue if the definition says nothing about `only`. */
-    bool skip_if_unrecognized;    /* For a text that may be anything. */
+    assay_str only;            /* If not empty, the one resource to compile. */
+    bool must_name_it;         /* It is an issue if the definition says nothing about `only`. */
+    bool skip_if_unrecognized; /* For a text that may be anything. */
+    bool is_being_typed;       /* So a slip in its syntax is no sign of a definition. */
+    bool is_draft;             /* Types and histories are wanted, even if the grammar is broken. */
     const assay_catalog *catalog; /* For its functions. May be NULL. */
 } assay_options;
 
@@ -21,7 +23,10 @@ typedef struct {
     const char *format; /* NULL if the text was skipped. */
     int version;        /* Of the format, by which it was read. */
     assay_diag diag;
-    ASSAY_VEC(assay_input) inputs; /* None if the grammar is broken. */
+    const assay_node *root;        /* NULL if the text could not be read, even as a draft. */
+    bool is_malformed;             /* It breaks the grammar, and then has no other issues. */
+    ASSAY_VEC(assay_input) inputs; /* None if it is malformed, unless it is a draft. */
+    assay_history *histories;      /* Of a draft, one for each input. The check fills them. */
 
     /* After the check. */
     assay_plan plan;
@@ -38,7 +43,8 @@ assay_definition *assay_parse_tree(assay_arena *arena, const assay_node *root,
  * input of another copy, was given. Before the check. */
 void assay_keep_steps(assay_definition *definition, const assay_input *filled, size_t count);
 
-/* Once for each definition. `catalog` may be NULL. */
+/* Once for each definition. `catalog` may be NULL. An input with neither a schema nor an absence
+ * is passed over. */
 void assay_check(assay_definition *definition, const assay_catalog *catalog);
 
 /* The rest come afterwards, for a caller that has read more of the source. This takes the table of

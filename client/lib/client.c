@@ -125,6 +125,22 @@ assay_client_describe_catalog(assay_client *client,
                 &assay__v1__describe_catalog_response__descriptor, error);
 }
 
+Assay__V1__InspectResponse *assay_client_inspect(assay_client *client,
+                                                 const Assay__V1__InspectRequest *request,
+                                                 assay_client_error *error)
+{
+    return call(client, "/assay.v1.AssayService/Inspect", &request->base,
+                &assay__v1__inspect_response__descriptor, error);
+}
+
+Assay__V1__KeepProjectResponse *
+assay_client_keep_project(assay_client *client, const Assay__V1__KeepProjectRequest *request,
+                          assay_client_error *error)
+{
+    return call(client, "/assay.v1.AssayService/KeepProject", &request->base,
+                &assay__v1__keep_project_response__descriptor, error);
+}
+
 Assay__V1__ListConnectionsResponse *
 assay_client_list_connections(assay_client *client,
                               const Assay__V1__ListConnectionsRequest *request,

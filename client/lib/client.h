@@ -85,6 +85,14 @@ assay_client_describe_catalog(assay_client *client,
                               const Assay__V1__DescribeCatalogRequest *request,
                               assay_client_error *error);
 
+Assay__V1__InspectResponse *assay_client_inspect(assay_client *client,
+                                                 const Assay__V1__InspectRequest *request,
+                                                 assay_client_error *error);
+
+Assay__V1__KeepProjectResponse *
+assay_client_keep_project(assay_client *client, const Assay__V1__KeepProjectRequest *request,
+                          assay_client_error *error);
+
 Assay__V1__ListConnectionsResponse *
 assay_client_list_connections(assay_client *client,
                               const Assay__V1__ListConnectionsRequest *request,

@@ -5,6 +5,9 @@
 #include "core/doc/shape.h"
 #include "core/types/zone.h"
 
+const char *const assay_declaration_keys[] = {"currency", "tax_basis", "unit",
+                                              "zone_in",  "canonical", NULL};
+
 static void parse_currency_column(assay_diag *diag, assay_path *path, const assay_node *node)
 {
     assay_field column = {.name = "column", .is_required = true};
@@ -14,11 +17,9 @@ static void parse_currency_column(assay_diag *diag, assay_path *path, const assa
 
 bool assay_declaration_parse(assay_diag *diag, assay_path *path, const assay_node *node)
 {
-    assay_field fields[] = {{.name = "currency"},
-                            {.name = "tax_basis"},
-                            {.name = "unit"},
-                            {.name = "zone_in"},
-                            {.name = "canonical"}};
+    assay_field fields[ASSAY_COUNT_OF(assay_declaration_keys) - 1];
+    for (size_t i = 0; i < ASSAY_COUNT_OF(fields); i++)
+        fields[i] = (assay_field){.name = assay_declaration_keys[i]};
     size_t issues_before = diag->issues.count;
     if (!assay_shape_is_filled(diag, path, node, ASSAY_NODE_MAP, "a declaration"))
         return false;

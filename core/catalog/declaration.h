@@ -38,4 +38,7 @@ typedef struct {
 /* Of no use if there was an issue. */
 assay_declarations assay_declarations_parse(assay_diag *diag, const assay_node *block);
 
+/* Up to a NULL. */
+extern const char *const assay_declaration_keys[];
+
 #endif

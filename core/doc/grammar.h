@@ -32,6 +32,13 @@ struct assay_grammar {
     const assay_grammar_key *keys; /* Up to one without a name. */
     const char *branch;            /* Goes into the path, if this is what `choose` gave. */
 
+    /* For an editor to offer, beside a `choose`: the records that a word chooses among. Its `words`
+     * are the keys that lead away from the record it gives by default. */
+    struct {
+        const assay_grammar *items;
+        size_t count;
+    } branches;
+
     /* Each may be NULL. The last two see only a node of which all else is right. */
     const assay_grammar *(*choose)(assay_diag *diag, assay_path *path, const assay_node *node);
     bool (*test)(assay_arena *arena, const assay_node *node);

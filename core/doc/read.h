@@ -12,4 +12,8 @@ const assay_node *assay_read_text(assay_diag *diag, assay_str name, assay_str te
 const assay_node *assay_read_json(assay_diag *diag, assay_str text);
 const assay_node *assay_read_yaml(assay_diag *diag, assay_str text);
 
+/* For a text that those refuse, because it is still being typed. It reports nothing, and gives NULL
+ * only for bad UTF-8 or past a limit. */
+const assay_node *assay_read_leniently(assay_arena *arena, assay_str text, uint32_t origin);
+
 #endif

@@ -16,7 +16,7 @@ static const struct {
     {"date", ASSAY_OP_AS_DATE},
 };
 
-static assay_functions table(void)
+assay_functions assay_formula_functions(void)
 {
     return assay_functions_before(ASSAY_OP_ROW_NUMBER, ASSAY_AS_IN_SQL);
 }
@@ -26,9 +26,9 @@ static bool is_mean(assay_str name)
     return assay_str_is(name, "avg") || assay_str_is(name, "average");
 }
 
-static const assay_function *find(const assay_catalog *catalog, assay_str name)
+const assay_function *assay_formula_function(const assay_catalog *catalog, assay_str name)
 {
-    const assay_function *found = assay_function_find(table(), name);
+    const assay_function *found = assay_function_find(assay_formula_functions(), name);
     for (size_t i = 0; !found && i < ASSAY_COUNT_OF(aliases); i++)
         if (assay_str_is(name, aliases[i].name))
             found = assay_function_of(aliases[i].op);
@@ -40,7 +40,7 @@ assay_expr assay_formula_aggregate(const assay_place *at, assay_str name, assay_
 {
     if (is_mean(name))
         return assay_make_mean(at, value);
-    const assay_function *function = assay_function_find(table(), name);
+    const assay_function *function = assay_function_find(assay_formula_functions(), name);
     return function && assay_op_is_aggregate(function->op)
                ? assay_make_call(at, function, &value, 1)
                : assay_make_fault(at);
@@ -52,7 +52,7 @@ static void report_unknown(const assay_place *at, const assay_node *name)
     assay_issue *issue = assay_report_at(at->diag, ASSAY_UNKNOWN_TRANSFORM, at->path, name->span,
                                          "there is no function %s", assay_quote(arena, name->text));
     assay_closest closest = assay_closest_to(name->text);
-    assay_functions all = table();
+    assay_functions all = assay_formula_functions();
     ASSAY_EACH (function, all)
         assay_closest_offer(&closest, function->name);
     if (!assay_suggest(arena, issue, &closest, NULL))
@@ -72,7 +72,7 @@ static assay_expr bind_call(assay_formula_scope *scope, const assay_place *at,
 {
     assay_str name = formula->token.text;
     size_t count = formula->args.count;
-    const assay_function *function = find(scope->catalog, name);
+    const assay_function *function = assay_formula_function(scope->catalog, name);
     bool is_aggregate =
         count == 1 && (function ? assay_op_is_aggregate(function->op) : is_mean(name));
     bool was_in_aggregate = scope->is_in_aggregate;

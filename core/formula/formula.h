@@ -50,6 +50,10 @@ typedef struct assay_formula_scope {
     bool is_in_aggregate;
 } assay_formula_scope;
 
+/* Those that are built in, and the one that a name in lower case stands for, or NULL. */
+assay_functions assay_formula_functions(void);
+const assay_function *assay_formula_function(const assay_catalog *catalog, assay_str name);
+
 /* The parts that are faulty have no type. */
 assay_expr assay_formula_bind(assay_formula_scope *scope, const assay_formula *formula);
 

@@ -12,11 +12,6 @@
 #define ASSAY_ENTITIES_KIND "spec_version"
 #define ASSAY_MAPPING_KIND "mapping_version"
 
-typedef struct {
-    const assay_model_file *items;
-    size_t count;
-} assay_model_files;
-
 /* One pass over the text, where assay_model_kind would make one for each key. */
 bool assay_member_may_have_kind(assay_str text);
 

@@ -61,10 +61,12 @@ static void encode(assay_call *call)
 }
 
 /* Fails the call if a source did, and asks for the list wherever a resource is missing. */
-static void review_needs(assay_job *job)
+static void review_needs(assay_job *job, size_t count)
 {
-    for (size_t i = 0; i < job->needs.count && job->needs.items[i]->found; i++) {
+    for (size_t i = 0; i < count; i++) {
         assay_need *need = job->needs.items[i];
+        if (!need->found)
+            continue;
         const assay_error *error = &need->found->error;
         if (error->code == ASSAY_E_NOT_FOUND && need->resource.len) {
             need->instead = assay_job_need(job, need->connection, ASSAY_STR(""));
@@ -76,13 +78,27 @@ static void review_needs(assay_job *job)
     }
 }
 
+/* A resource is missing only by the word of a list, and that may not have been remembered. */
+static void doubt_absences(assay_job *job)
+{
+    ASSAY_EACH (each, job->needs) {
+        assay_need *need = *each;
+        if (need->instead && !need->instead->found) {
+            assay_description_release(need->found);
+            *need = (assay_need){need->connection, .resource = need->resource};
+        }
+    }
+}
+
 static void run_stage(void *context)
 {
     assay_call *call = context;
     assay_job *job = &call->job;
-    review_needs(job);
+    review_needs(job, call->found_count);
     if (job->error.code || call->found_count < job->needs.count)
         return;
+    if (job->recalls)
+        doubt_absences(job);
     assay_stage *stage = job->then;
     job->then = NULL;
     stage(job);
@@ -94,6 +110,7 @@ static void drop_job(assay_call *call)
 {
     for (size_t i = 0; i < call->found_count; i++)
         assay_description_release(call->job.needs.items[i]->found);
+    assay_edition_release(call->job.kept);
     assay_arena_free(call->job.arena);
 }
 
@@ -107,6 +124,7 @@ static void begin_job(assay_call *call, bool is_large)
         .catalog = call->edition->catalog,
         .project = call->edition->project,
         .then = decode,
+        .shelf = &call->service->shelf,
     };
     if (!call->job.arena)
         assay_fail_memory(&call->job.error);
@@ -129,7 +147,8 @@ static assay_need *next_need(const assay_call *call)
 {
     assay_need **needs = call->job.needs.items;
     size_t count = call->found_count;
-    assay_error_code last = count ? needs[count - 1]->found->error.code : ASSAY_E_NONE;
+    assay_error_code last =
+        count && needs[count - 1]->found ? needs[count - 1]->found->error.code : ASSAY_E_NONE;
     bool may_go_on =
         last == ASSAY_E_NONE || (last == ASSAY_E_NOT_FOUND && needs[count - 1]->resource.len);
     return may_go_on && count < call->job.needs.count ? needs[count] : NULL;
@@ -155,13 +174,27 @@ static assay_source *source_of(const assay_call *call, const assay_connection *c
     return call->service->sources[connection - call->service->config->connections.items];
 }
 
+static void meet_need(assay_call *call, assay_description *found)
+{
+    assay_need *need = call->job.needs.items[call->found_count++];
+    need->found = found;
+    if (call->job.remembers)
+        assay_shelf_remember(call->job.shelf, need->connection, need->resource, found);
+}
+
 /* False if the call now waits, and so belongs to another thread. */
 static bool read_source(assay_call *call, assay_need *need)
 {
+    if (call->job.recalls && need->connection->kind != ASSAY_SOURCE_SNAPSHOT) {
+        call->job.has_recalled = true;
+        meet_need(call, assay_shelf_recall(call->job.shelf, need->connection, need->resource));
+        call->job.has_missed |= !need->found;
+        return true;
+    }
     assay_source *source = source_of(call, need->connection);
     assay_description *found = assay_source_read(source, need->resource, &call->wait);
     if (found)
-        call->job.needs.items[call->found_count++]->found = found;
+        meet_need(call, found);
     return found;
 }
 
@@ -201,7 +234,7 @@ static void on_read(assay_wait *wait, assay_description *found)
 {
     assay_call *call = ASSAY_CONTAINER_OF(wait, assay_call, wait);
     if (found)
-        call->job.needs.items[call->found_count++]->found = found;
+        meet_need(call, found);
     else
         fail_as_late(call);
     if (advance(call, false))

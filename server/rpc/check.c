@@ -43,6 +43,8 @@ static void add_reports(assay_job *job, const assay_checked_project *p, report_l
     Assay__V1__DocumentReport **reports =
         assay_report_project(p->project, first_given, request_of(job)->with_types);
     for (size_t i = 0; i < p->project->files.count; i++) {
+        if (assay_model_file_holds(&p->project->files.items[i], p->focus.start))
+            assay_report_skipped(job->arena, &p->project->files.items[i], p->skipped, reports[i]);
         if (i >= first_given)
             all->items[p->documents.items[i - first_given]] = reports[i];
         else if (!reports[i]->valid)
@@ -56,10 +58,14 @@ bool assay_checked_report(assay_job *job, Assay__V1__DocumentReport ***out)
     size_t count = c->request->n_documents;
     report_list all = {ASSAY_NEW_ARRAY(job->arena, Assay__V1__DocumentReport *, count), count,
                        count};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        const assay_document *d = &c->documents[i];
         all.items[i] =
-            assay_report_definition(c->documents[i].definition, c->request->documents[i]->name,
-                                    c->documents[i].text, c->request->with_types);
+            assay_report_definition(d->definition, c->request->documents[i]->name, d->text,
+                                    c->request->with_types || c->request->with_steps);
+        if (d->definition->histories)
+            assay_report_draft(d->definition, d->text, job->catalog, all.items[i]);
+    }
     ASSAY_EACH (p, c->projects)
         add_reports(job, p, &all);
     *out = all.items;
@@ -75,7 +81,8 @@ static void check_rates(assay_job *job, assay_document *d)
     assay_input table = {0};
     if (!assay_job_fill(job, d->rate_needs[0], &table))
         assay_job_fill(job, d->rate_needs[1], &table);
-    if (assay_check_rates(d->definition, job->catalog->rates, &table))
+    if ((table.schema || table.absence) &&
+        assay_check_rates(d->definition, job->catalog->rates, &table))
         d->rates = (assay_table){table.name, table.schema, NULL};
 }
 
@@ -89,7 +96,7 @@ static void check_findings(assay_job *job)
     }
     ASSAY_EACH (p, c->projects) {
         assay_project_fill(job, p);
-        p->project->lists_types = c->request->with_types;
+        p->project->lists_types = c->request->with_types || c->is_inspected;
         assay_project_check(p->project);
     }
     job->then = c->then;
@@ -113,7 +120,7 @@ static void check_definitions(assay_job *job)
     size_t names_compared = 0; /* One budget of suggestions for the whole call. */
     for (size_t i = 0; i < request->n_documents; i++) {
         assay_document *d = &((assay_checked *)job->state)->documents[i];
-        for (size_t j = 0; j < d->definition->inputs.count; j++) {
+        for (size_t j = 0; d->connection && j < d->definition->inputs.count; j++) {
             assay_job_fill(job, d->needs[j], &d->definition->inputs.items[j]);
             d->definition->inputs.items[j].declarations =
                 source_of(job, d->connection)->declarations;
@@ -124,7 +131,7 @@ static void check_definitions(assay_job *job)
 
         if (d->definition->first_conversion)
             need_rates(job, d);
-        if (d->list)
+        if (d->list && d->list->found)
             d->suspects =
                 assay_suspect_unlisted(job, d->list, source_of(job, d->connection)->declarations);
     }
@@ -153,7 +160,7 @@ static assay_need *need_input(assay_job *job, const assay_connection *connection
     return missing;
 }
 
-static bool text_of(assay_job *job, const Assay__V1__Document *given, assay_str *out)
+bool assay_document_text(assay_job *job, const Assay__V1__Document *given, assay_str *out)
 {
     *out = given->data.len ? (assay_str){(const char *)given->data.data, given->data.len}
                            : assay_str_of(given->text);
@@ -161,6 +168,24 @@ static bool text_of(assay_job *job, const Assay__V1__Document *given, assay_str 
            assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT,
                       "the document %s has both text and data",
                       assay_quote(job->arena, assay_str_of(given->name)));
+}
+
+assay_span assay_document_focus(const Assay__V1__Document *given, assay_str text)
+{
+    uint32_t start = (uint32_t)ASSAY_MIN((size_t)ASSAY_MAX(given->focus->start, 0), text.len),
+             end = (uint32_t)ASSAY_MIN((size_t)ASSAY_MAX(given->focus->end, 0), text.len);
+    return (assay_span){start, ASSAY_MAX(start, end)};
+}
+
+/* A call that does without the source can do without its name as well. */
+bool assay_excuse_connection(assay_job *job)
+{
+    if (!job->recalls || job->error.code != ASSAY_E_NOT_FOUND)
+        return !job->error.code;
+    ASSAY_PUSH(job->arena, job->warnings,
+               assay_format(job->arena, "columns are not checked: %s", job->error.message));
+    job->error.code = ASSAY_E_NONE;
+    return true;
 }
 
 static bool parse_document(assay_job *job, const Assay__V1__Document *given, assay_document *out)
@@ -171,6 +196,8 @@ static bool parse_document(assay_job *job, const Assay__V1__Document *given, ass
         .must_name_it = true,
         .catalog = job->catalog,
         .skip_if_unrecognized = given->skip_if_unrecognized,
+        .is_being_typed = given->focus,
+        .is_draft = request->with_steps || ((assay_checked *)job->state)->is_inspected,
     };
     out->definition = assay_parse_text(job->arena, assay_str_of(given->name), out->text, options);
     if (!out->definition->format)
@@ -178,7 +205,7 @@ static bool parse_document(assay_job *job, const Assay__V1__Document *given, ass
 
     out->connection = connection_of(job, given);
     if (!out->connection)
-        return false;
+        return assay_excuse_connection(job);
     size_t count = out->definition->inputs.count;
     out->needs = ASSAY_NEW_ARRAY(job->arena, assay_need *, count);
     for (size_t i = 0; i < count; i++)
@@ -198,7 +225,7 @@ static bool read_setting(assay_job *job, const Assay__V1__Document *given, assay
     assay_diag diag = {.arena = job->arena};
     const char *name = *given->name ? given->name : out ? "declarations" : "catalog";
     assay_str text;
-    if (!text_of(job, given, &text))
+    if (!assay_document_text(job, given, &text))
         return false;
     const assay_node *root = assay_read_text(&diag, assay_str_of(name), text);
     if (root && out)
@@ -237,7 +264,7 @@ static bool parse_documents(assay_job *job, assay_checked *c)
 {
     const Assay__V1__CheckRequest *request = c->request;
     for (size_t i = 0; i < request->n_documents; i++)
-        if (!text_of(job, request->documents[i], &c->documents[i].text))
+        if (!assay_document_text(job, request->documents[i], &c->documents[i].text))
             return false;
     if (!assay_gather_projects(job, c))
         return false;
@@ -250,7 +277,18 @@ static bool parse_documents(assay_job *job, assay_checked *c)
     return true;
 }
 
-void assay_check_begin(assay_job *job, const Assay__V1__CheckRequest *request, assay_stage *then)
+static bool take_project(assay_job *job, const char *id)
+{
+    job->kept = assay_shelf_take(job->shelf, id);
+    if (!job->kept)
+        return assay_fail(&job->error, ASSAY_E_FAILED_PRECONDITION,
+                          "the project is no longer kept; call KeepProject again");
+    job->project = job->kept->project;
+    return true;
+}
+
+static void begin(assay_job *job, const Assay__V1__CheckRequest *request, assay_stage *then,
+                  bool is_inspected)
 {
     assay_dialect dialect = assay_dialect_named(assay_str_of(request->dialect));
     if (request->n_documents == 0) {
@@ -264,9 +302,26 @@ void assay_check_begin(assay_job *job, const Assay__V1__CheckRequest *request, a
         return;
     }
     assay_checked *c = job->state = ASSAY_NEW(job->arena, assay_checked);
-    *c = (assay_checked){
-        request, dialect, ASSAY_NEW_ARRAY(job->arena, assay_document, request->n_documents),
-        ASSAY_NEW_ARRAY(job->arena, source, job->config->connections.count), .then = then};
-    if (read_settings(job) && parse_documents(job, c))
+    *c = (assay_checked){request,
+                         dialect,
+                         ASSAY_NEW_ARRAY(job->arena, assay_document, request->n_documents),
+                         ASSAY_NEW_ARRAY(job->arena, source, job->config->connections.count),
+                         .then = then,
+                         .is_inspected = is_inspected};
+    job->recalls = request->recall_columns;
+    job->remembers = request->remember_columns && !job->recalls;
+    if ((!*request->project_id || take_project(job, request->project_id)) && read_settings(job) &&
+        parse_documents(job, c))
         job->then = check_definitions;
+}
+
+void assay_check_begin(assay_job *job, const Assay__V1__CheckRequest *request, assay_stage *then)
+{
+    begin(job, request, then, false);
+}
+
+void assay_check_begin_inspection(assay_job *job, const Assay__V1__CheckRequest *request,
+                                  assay_stage *then)
+{
+    begin(job, request, then, true);
 }

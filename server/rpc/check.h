@@ -30,12 +30,26 @@ typedef struct {
     struct assay_declared_source *sources;
     assay_stage *then;
     assay_checked_projects projects;
+    bool is_inspected;   /* The first document is wanted with its types, however broken it is. */
     size_t report_count; /* Set by assay_checked_report. */
 } assay_checked;
 
 /* Ends a stage. Unless the call fails, `then` runs once every document has been checked, though not
  * yet against any dialect. `request` must last as long as the job. */
 void assay_check_begin(assay_job *job, const Assay__V1__CheckRequest *request, assay_stage *then);
+
+/* The same for Inspect. */
+void assay_check_begin_inspection(assay_job *job, const Assay__V1__CheckRequest *request,
+                                  assay_stage *then);
+
+/* After looking for a connection: whether the call can go on. */
+bool assay_excuse_connection(assay_job *job);
+
+/* False sets the job's error. */
+bool assay_document_text(assay_job *job, const Assay__V1__Document *given, assay_str *out);
+
+/* Of a document that has one, within its text. */
+assay_span assay_document_focus(const Assay__V1__Document *given, assay_str text);
 
 /* Where one of a document's outputs reads from, for an engine of the dialect. */
 assay_sql_target *assay_document_target(assay_job *job, const assay_document *document,

@@ -24,6 +24,7 @@ static void give_reports(assay_job *job)
         assay_message_new(job->arena, &assay__v1__check_response__descriptor);
     reply->valid = assay_checked_report(job, &reply->documents);
     reply->n_documents = checked->report_count;
+    reply->is_recalled = job->has_recalled;
     reply->warnings = job->warnings.items;
     reply->n_warnings = job->warnings.count;
     job->reply = &reply->base;
@@ -111,5 +112,13 @@ static void give_queries(assay_job *job)
 
 void assay_compile_documents(assay_job *job)
 {
-    assay_check_begin(job, job->request, give_queries);
+    const Assay__V1__CheckRequest *request = job->request;
+    bool is_partial = request->recall_columns;
+    for (size_t i = 0; i < request->n_documents; i++)
+        is_partial |= request->documents[i]->focus != NULL;
+    if (is_partial)
+        assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT,
+                   "SQL needs a whole check, with no focus and no recall_columns");
+    else
+        assay_check_begin(job, request, give_queries);
 }

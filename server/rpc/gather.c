@@ -69,9 +69,15 @@ static assay_model_files read_members(assay_job *job, const assay_checked *c, di
         assay_model_file *file = &files[out->documents.count];
         *file = assay_model_file_read(job->arena, assay_str_of(e->given->name),
                                       c->documents[e->index].text, previous);
+        if (c->is_inspected)
+            assay_model_file_mend(job->arena, file);
         if (!assay_member_belongs(file))
             continue;
-        is_project = is_project || makes_project(file, e->given);
+        if (e->given->focus && (!out->focus.start || e->index == 0)) {
+            assay_span focus = assay_document_focus(e->given, file->text);
+            out->focus = (assay_span){file->origin + focus.start, file->origin + focus.end};
+        }
+        is_project = is_project || job->kept || makes_project(file, e->given);
         previous = file;
         ASSAY_PUSH(job->arena, out->documents, e->index);
     }
@@ -113,7 +119,7 @@ static bool choose_source(assay_job *job, const assay_checked *c, assay_checked_
     p->is_implied = !*id && job->config->connections.count == 1;
     if (*id || p->is_implied)
         p->connection = assay_job_connection(job, id);
-    return !job->error.code;
+    return assay_excuse_connection(job);
 }
 
 static bool add_project(assay_job *job, assay_checked *c, directory *d)
@@ -128,7 +134,7 @@ static bool add_project(assay_job *job, assay_checked *c, directory *d)
                                 "%s came without an entity model; to check a part of a project, "
                                 "name its folder as \"project\" in " ASSAY_CONFIG_NAME,
                                 assay_quote(job->arena, files.items->name)));
-    p.project = assay_job_parse_project(job, files);
+    assay_project_read(job, &p, files);
     assay_definition *none = ASSAY_NEW(job->arena, assay_definition);
     none->diag.arena = job->arena;
     ASSAY_EACH (index, p.documents)
@@ -143,7 +149,7 @@ bool assay_gather_projects(assay_job *job, assay_checked *c)
 {
     directories all = group(job->arena, c);
     ASSAY_EACH (d, all)
-        if ((*d)->may_be_project && !add_project(job, c, *d))
+        if (((*d)->may_be_project || job->kept) && !add_project(job, c, *d))
             return false;
     if (c->projects.count && *c->request->resource)
         return assay_fail(&job->error, ASSAY_E_INVALID_ARGUMENT,

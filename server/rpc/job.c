@@ -84,7 +84,7 @@ const char *assay_job_absence(assay_job *job, const assay_need *need)
 bool assay_job_fill(assay_job *job, const assay_need *need, assay_input *input)
 {
     input->name = need->resource;
-    input->schema = need->instead ? NULL : &need->found->schema;
+    input->schema = need->instead || !need->found ? NULL : &need->found->schema;
     if (need->instead) {
         input->absence = assay_job_absence(job, need);
         input->alternatives = need->instead->found->resources.items;

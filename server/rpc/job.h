@@ -10,14 +10,15 @@
 #include "core/check.h"
 #include "server/config/members.h"
 #include "server/rpc/method.h"
-#include "server/sources/description.h"
+#include "server/rpc/shelf.h"
 
 typedef struct assay_need {
     const assay_connection *connection;
     assay_str resource; /* Empty for the list of resources. */
 
     /* By the next stage, `found` has what was asked for, or else the resource is missing and
-     * `instead` has the list. Any other failure of a source is the call's. */
+     * `instead` has the list. Any other failure of a source is the call's. In a job that recalls,
+     * it may have neither. */
     assay_description *found;
     const struct assay_need *instead;
 } assay_need;
@@ -39,6 +40,12 @@ struct assay_job {
      * the last, runs on that connection's threads. It may block until `stop` is set. */
     const assay_connection *blocks_on;
     const atomic_bool *stop;
+
+    /* What editors leave for their later calls. Doing so twice is harmless. */
+    assay_shelf *shelf;
+    assay_edition *kept; /* If set, `project` is this one's. The call releases it. */
+    bool remembers, recalls;
+    bool has_recalled, has_missed; /* It has turned to the shelf, and has done so in vain. */
 
     ASSAY_VEC(assay_need *) needs; /* In the order of asking, each once. */
     assay_map needs_by_name;

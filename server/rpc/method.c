@@ -27,6 +27,10 @@ static const assay_method methods[] = {
             assay_list_resources)},
     {METHOD("/assay.v1.AssayService/DescribeCatalog", assay__v1__describe_catalog_request,
             assay_describe_catalog)},
+    {METHOD("/assay.v1.AssayService/Inspect", assay__v1__inspect_request, assay_inspect)},
+    {METHOD("/assay.v1.AssayService/KeepProject", assay__v1__keep_project_request,
+            assay_keep_project),
+     .is_large = true},
 
     {METHOD("/grpc.health.v1.Health/Check", grpc__health__v1__health_check_request,
             assay_check_health),

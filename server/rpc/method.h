@@ -44,7 +44,8 @@ static inline assay_str assay_method_service(const assay_method *method)
 
 assay_stage assay_list_transform_functions, assay_validate_transform, assay_get_resource_columns;
 assay_stage assay_list_connections, assay_list_resources, assay_check_documents,
-    assay_compile_documents, assay_preview, assay_describe_catalog;
+    assay_compile_documents, assay_preview, assay_describe_catalog, assay_inspect,
+    assay_keep_project;
 assay_stage assay_check_health, assay_watch_health, assay_reflect;
 
 #endif

@@ -35,22 +35,32 @@ static assay_model_files complete(assay_job *job, assay_model_files part)
     ASSAY_RESERVE(arena, all, job->project.count + part.count);
     ASSAY_EACH (file, job->project)
         if (!assay_map_get(&names, assay_str_of(basename(file->name.ptr))) &&
-            !assay_map_get(&roles, role_of(arena, file)))
+            (job->kept || !assay_map_get(&roles, role_of(arena, file))))
             ASSAY_PUSH(arena, all, *file);
     ASSAY_EACH (file, part)
         ASSAY_PUSH(arena, all, *file);
     return (assay_model_files){all.items, all.count};
 }
 
-assay_project *assay_job_parse_project(assay_job *job, assay_model_files files)
+void assay_project_read(assay_job *job, assay_checked_project *p, assay_model_files files)
 {
     uint32_t first_given = files.items->origin;
-    if (!assay_member_entity_model(files))
-        files = complete(job, files);
-    assay_project *project =
-        assay_project_parse(job->arena, files.items, files.count, job->catalog);
-    project->first_listed = first_given;
-    return project;
+    files = p->files =
+        job->kept || !assay_member_entity_model(files) ? complete(job, files) : files;
+    if (p->focus.start) {
+        assay_file_list slice =
+            assay_project_slice(job->arena, files, p->focus, first_given, &p->skipped);
+        files = (assay_model_files){slice.items, slice.count};
+    }
+    p->project = assay_project_parse(job->arena, files.items, files.count, job->catalog);
+    p->project->first_listed = first_given;
+}
+
+assay_project *assay_job_parse_project(assay_job *job, assay_model_files files)
+{
+    assay_checked_project p = {0};
+    assay_project_read(job, &p, files);
+    return p.project;
 }
 
 assay_str assay_relation_name(assay_arena *arena, const char *layer, assay_str name)
@@ -116,12 +126,15 @@ static bool lacks_all(const assay_checked_project *p)
 
 void assay_project_fill(assay_job *job, assay_checked_project *p)
 {
-    if (p->is_implied && lacks_all(p)) {
+    if (p->is_implied && !p->focus.start && lacks_all(p)) {
         ASSAY_PUSH(job->arena, job->warnings,
                    assay_format(job->arena,
                                 "connection %s has none of the relations that the project reads, "
                                 "so its columns were not checked",
                                 assay_quote(job->arena, assay_str_of(p->connection->id))));
+        p->connection = NULL;
+    } else if (p->is_implied &&
+               lacks_all(p)) { /* Only the whole can tell if the source is its own. */
         p->connection = NULL;
     }
     for (size_t i = 0; p->connection && i < p->project->inputs.count; i++)

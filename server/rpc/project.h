@@ -4,6 +4,7 @@
 #ifndef ASSAY_RPC_PROJECT_H
 #define ASSAY_RPC_PROJECT_H
 
+#include "core/formats/models/assist.h"
 #include "server/rpc/job.h"
 
 typedef struct {
@@ -19,6 +20,11 @@ typedef struct {
     /* Where the last of its files are among the request's documents. Any before those are the
      * configured project's. */
     ASSAY_VEC(size_t) documents;
+
+    /* If one of the documents has a focus, `project` is only a slice of these files. */
+    assay_model_files files;
+    assay_span focus;
+    assay_spans skipped;
 } assay_checked_project;
 
 typedef ASSAY_VEC(assay_checked_project) assay_checked_projects;
@@ -29,6 +35,9 @@ const assay_model_file *assay_job_last_file(const assay_job *job);
 /* Parses some files as a project. Without an entity model they are only a part, and take the place
  * of their like in the configured project. */
 assay_project *assay_job_parse_project(assay_job *job, assay_model_files files);
+
+/* The same for a project of the call, which is sliced if its `focus` is set. */
+void assay_project_read(assay_job *job, assay_checked_project *p, assay_model_files files);
 
 /* Each is for a stage of its own, in this order. */
 void assay_project_need_layered(assay_job *job, assay_checked_project *p);

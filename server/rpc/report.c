@@ -109,11 +109,11 @@ static Assay__V1__Position *position_of(assay_locator *locator, uint32_t offset)
     return out;
 }
 
-static Assay__V1__Span *span_of(draft *d, assay_span span)
+Assay__V1__Span *assay_report_span(assay_locator *locator, assay_span span)
 {
-    Assay__V1__Span *out = assay_message_new(d->locator.arena, &assay__v1__span__descriptor);
-    out->start = position_of(&d->locator, span.start);
-    out->end = position_of(&d->locator, span.end);
+    Assay__V1__Span *out = assay_message_new(locator->arena, &assay__v1__span__descriptor);
+    out->start = position_of(locator, span.start);
+    out->end = position_of(locator, span.end);
     return out;
 }
 
@@ -123,7 +123,7 @@ static Assay__V1__Span *place_remark(const reporter *r, const draft *home, assay
 {
     draft *d = locate(r, &span);
     *document = assay_message_string(d == home ? NULL : d->name);
-    return span_of(d, span);
+    return assay_report_span(&d->locator, span);
 }
 
 static void add_issue(const reporter *r, const assay_issue *issue)
@@ -133,7 +133,7 @@ static void add_issue(const reporter *r, const assay_issue *issue)
     Assay__V1__Issue *out = assay_message_new(r->arena, &assay__v1__issue__descriptor);
     out->code = assay_message_string(assay_codes[issue->code].name);
     out->path = assay_message_string(issue->path);
-    out->span = span_of(d, span);
+    out->span = assay_report_span(&d->locator, span);
     out->message = assay_message_string(issue->message);
     out->detail = assay_message_string(issue->detail);
     out->fix = assay_message_string(issue->fix);
@@ -169,7 +169,7 @@ static void add_expressions(const reporter *r, assay_exprs expressions, const dr
         Assay__V1__Expression *out =
             assay_message_new(r->arena, &assay__v1__expression__descriptor);
         out->path = assay_message_string(expr->path.ptr);
-        out->span = span_of(d, span);
+        out->span = assay_report_span(&d->locator, span);
         out->logical_type = assay_message_string(assay_kind_name(expr->type.kind));
         out->precision = expr->type.precision;
         out->scale = expr->type.scale;
@@ -200,6 +200,17 @@ static Assay__V1__DocumentReport *finish(const draft *d, const char *format)
     out->n_expressions = d->expressions.count;
     out->expressions = d->expressions.items;
     return out;
+}
+
+void assay_report_skipped(assay_arena *arena, const assay_model_file *file, assay_spans skipped,
+                          Assay__V1__DocumentReport *out)
+{
+    out->skipped = assay_message_list(arena, &assay__v1__extent__descriptor, skipped.count);
+    ASSAY_EACH (span, skipped) {
+        Assay__V1__Extent *extent = out->skipped[out->n_skipped++];
+        extent->start = (int32_t)(span->start - file->origin);
+        extent->end = (int32_t)(span->end - file->origin);
+    }
 }
 
 Assay__V1__DocumentReport *assay_report_definition(assay_definition *definition, const char *name,

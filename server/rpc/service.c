@@ -23,6 +23,7 @@ assay_service *assay_service_new(uv_loop_t *loop, const assay_config *config, as
         return NULL;
     }
     service->config = config;
+    assay_shelf_init(&service->shelf);
     assay_workers_init(&service->compilers, ASSAY_MAX(uv_available_parallelism(), 4));
     service->keeper = assay_keeper_new(config, error);
     if (service->keeper && open_sources(service, loop, error))
@@ -42,6 +43,7 @@ void assay_service_stop(assay_service *service)
 void assay_service_free(assay_service *service)
 {
     assay_workers_close(&service->compilers);
+    assay_shelf_close(&service->shelf);
     for (size_t i = 0; i < service->source_count; i++)
         assay_source_join(service->sources[i]);
     for (size_t i = 0; i < service->source_count; i++)

@@ -4,11 +4,13 @@
 
 #include "server/base/workers.h"
 #include "server/config/keeper.h"
+#include "server/rpc/shelf.h"
 #include "server/sources/source.h"
 
 typedef struct {
     const assay_config *config;
     assay_keeper *keeper;
+    assay_shelf shelf;
     assay_workers compilers; /* For calls that are too large to answer where they arrive. */
     size_t source_count;
     assay_source *sources[]; /* One for each connection, in order. */

@@ -41,7 +41,7 @@ void assay_suspects_report(assay_job *job, assay_suspects suspects, assay_defini
 {
     ASSAY_EACH (suspect, suspects) {
         assay_input input = {0};
-        if (!assay_job_fill(job, *suspect, &input))
+        if (!assay_job_fill(job, *suspect, &input) && input.absence)
             assay_check_stray(definition, &input);
     }
 }

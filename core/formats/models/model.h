@@ -413,6 +413,9 @@ typedef struct {
     bool may_give_null; /* On purpose. */
 } assay_transform;
 
+extern const assay_transform assay_transforms[];              /* Up to one without a name. */
+const assay_transform *assay_transform_named(assay_str name); /* May be NULL. */
+
 /* These three report what is wrong. `field` is the type that the chain ends in after this step, or
  * NULL. */
 const assay_transform *assay_transform_find(const assay_place *at, const assay_node *name);

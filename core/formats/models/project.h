@@ -17,6 +17,16 @@ typedef struct {
     uint32_t origin; /* The offset of its first byte. */
 } assay_model_file;
 
+typedef struct {
+    const assay_model_file *items;
+    size_t count;
+} assay_model_files;
+
+static inline bool assay_model_file_holds(const assay_model_file *file, uint32_t offset)
+{
+    return offset >= file->origin && offset - file->origin <= file->text.len;
+}
+
 /* `previous` is the last file that was read for the project, or NULL. */
 assay_model_file assay_model_file_read(assay_arena *arena, assay_str name, assay_str text,
                                        const assay_model_file *previous);

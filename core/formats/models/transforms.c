@@ -18,7 +18,7 @@ enum {
 
 /* clang-format off */
 /* The letters of arguments are: string, integer, number, literal, and pairs of strings. */
-static const assay_transform transforms[] = {
+const assay_transform assay_transforms[] = {
     {"trim",          "",    TEXT,                            ASSAY_OP_TRIM,          false},
     {"upper",         "",    TEXT,                            ASSAY_OP_UPPER,         false},
     {"lower",         "",    TEXT,                            ASSAY_OP_LOWER,         false},
@@ -43,17 +43,26 @@ static const assay_transform transforms[] = {
     {"round",         "i",   WHOLE | FRACTION,                ASSAY_OP_ROUND,         false},
     {"abs",           "",    WHOLE | FRACTION,                ASSAY_OP_ABS,           false},
     {"convert",       "sss", FRACTION,                        ASSAY_OP_CONVERT,       true},
+    {0},
 };
 /* clang-format on */
 
+const assay_transform *assay_transform_named(assay_str name)
+{
+    for (const assay_transform *each = assay_transforms; each->name; each++)
+        if (assay_str_is(name, each->name))
+            return each;
+    return NULL;
+}
+
 const assay_transform *assay_transform_find(const assay_place *at, const assay_node *name)
 {
-    for (size_t i = 0; i < ASSAY_COUNT_OF(transforms); i++)
-        if (assay_str_is(name->text, transforms[i].name))
-            return &transforms[i];
+    const assay_transform *found = assay_transform_named(name->text);
+    if (found)
+        return found;
     assay_closest closest = assay_closest_to(name->text);
-    for (size_t i = 0; i < ASSAY_COUNT_OF(transforms); i++)
-        assay_closest_offer(&closest, assay_str_of(transforms[i].name));
+    for (const assay_transform *each = assay_transforms; each->name; each++)
+        assay_closest_offer(&closest, assay_str_of(each->name));
     assay_arena *arena = at->diag->arena;
     assay_suggest(arena,
                   assay_report_at(at->diag, ASSAY_UNKNOWN_TRANSFORM, at->path, name->span,

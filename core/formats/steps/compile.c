@@ -7,8 +7,6 @@
 #include "core/plan/literal.h"
 #include "core/plan/typecheck.h"
 
-#define RESERVED_PREFIX "_filament_"
-
 typedef struct {
     assay_diag *diag;
     assay_arena *arena;
@@ -85,7 +83,7 @@ static void resolve(compiler *c, assay_path *path, assay_expr *expr)
             expr->column = binding->column;
             expr->type = binding->column->type;
         }
-    } else {
+    } else if (expr->kind == ASSAY_EXPR_CALL) {
         bool are_typed = true;
         for (size_t i = 0; i < expr->args.count; i++) {
             assay_path arg = assay_path_index(path, expr->function->name, i);
@@ -118,11 +116,11 @@ static bool may_change(compiler *c, assay_path *path, const assay_node *name,
 
 static bool may_name(compiler *c, assay_path *path, const assay_node *name)
 {
-    if (!assay_utf8_starts_with_lowered(name->text, RESERVED_PREFIX))
+    if (!assay_utf8_starts_with_lowered(name->text, ASSAY_RESERVED_PREFIX))
         return true;
     assay_report(c->diag, ASSAY_RESERVED_NAME, path, name->span, "the name %s is reserved",
                  quote(c, name))
-        ->fix = "Choose one that does not start with \"" RESERVED_PREFIX "\".";
+        ->fix = "Choose one that does not start with \"" ASSAY_RESERVED_PREFIX "\".";
     return false;
 }
 
@@ -312,7 +310,7 @@ static void compile_filter(compiler *c, assay_path *parent, const assay_step *st
 
 void assay_steps_compile(assay_guard *guard, const assay_steps_resource *resource,
                          const assay_schema *schema, const assay_declarations *declarations,
-                         assay_plan *plan, assay_exprs *typed)
+                         assay_plan *plan, assay_exprs *typed, assay_history *history)
 {
     static void (*const compile_step[])(compiler *, assay_path *, const assay_step *) = {
         [ASSAY_STEP_RENAME] = compile_rename,   [ASSAY_STEP_DROP] = compile_drop,
@@ -346,8 +344,10 @@ void assay_steps_compile(assay_guard *guard, const assay_steps_resource *resourc
     for (size_t i = 0; i < resource->steps.count; i++) {
         const assay_step *step = &resource->steps.items[i];
         assay_path path = assay_path_index(&root, ASSAY_STR("steps"), i);
+        assay_scope_record(&c.scope, c.node, history);
         compile_step[step->kind](&c, &path, step);
     }
+    assay_scope_record(&c.scope, c.node, history);
 
     for (size_t i = first_issue; c.rules == ASSAY_STRICT && i < c.diag->issues.count; i++) {
         assay_issue *issue = c.diag->issues.items[i];

@@ -144,6 +144,7 @@ static void several_keys(parser *p, assay_path *path, const assay_node *node)
 
 static void expression(parser *p, assay_path *path, const assay_node *node, assay_expr *out)
 {
+    size_t issues_before = p->diag->issues.count;
     out->span = node->span;
     bool is_map = node->kind == ASSAY_NODE_MAP;
     if (node->kind == ASSAY_NODE_NULL || node->kind == ASSAY_NODE_LIST ||
@@ -160,6 +161,8 @@ static void expression(parser *p, assay_path *path, const assay_node *node, assa
         column(p, path, &node->map.items->value, out);
     else
         call(p, path, node->map.items, out);
+    if (p->diag->issues.count > issues_before && out->args.count == 0)
+        out->kind = ASSAY_EXPR_FAULT;
 }
 
 static void allocate_entries(parser *p, assay_step *step, size_t count)
@@ -262,6 +265,19 @@ static const struct {
     {"allow_null", allow_null, false, 2},
 };
 
+const char *const *assay_steps_keys(assay_arena *arena, int version, const assay_node *step)
+{
+    bool has_action = false;
+    for (size_t i = 0; i < ASSAY_COUNT_OF(step_keys); i++)
+        has_action |= step_keys[i].is_action && assay_node_get(step, step_keys[i].name);
+    bool computes = assay_node_get(step, "compute");
+    const char **keys = ASSAY_NEW_ARRAY(arena, const char *, ASSAY_COUNT_OF(step_keys) + 1);
+    for (size_t i = 0, count = 0; i < ASSAY_COUNT_OF(step_keys); i++)
+        if (step_keys[i].version <= version && (step_keys[i].is_action ? !has_action : computes))
+            keys[count++] = step_keys[i].name;
+    return keys;
+}
+
 /* Fills in the fields that the version has, and returns whether the step has only those. */
 static bool step_fields(parser *p, assay_path *path, const assay_node *node, assay_field *fields)
 {
@@ -284,6 +300,7 @@ static bool step_fields(parser *p, assay_path *path, const assay_node *node, ass
 
 static void step(parser *p, assay_path *path, const assay_node *node, assay_step *out)
 {
+    size_t issues_before = p->diag->issues.count;
     assay_field fields[ASSAY_COUNT_OF(step_keys)];
     bool is_sound = step_fields(p, path, node, fields);
     const assay_field *action = NULL;
@@ -295,6 +312,7 @@ static void step(parser *p, assay_path *path, const assay_node *node, assay_step
                          "a step cannot both %s and %s", action->name, fields[i].name)
                 ->fix = "Make them two steps.";
         action = &fields[i];
+        *out = (assay_step){0};
         step_keys[i].rule(p, path, action, out);
     }
     if (!action && is_sound)
@@ -309,6 +327,8 @@ static void step(parser *p, assay_path *path, const assay_node *node, assay_step
                          "\"%s\" goes with compute, not with %s", fields[i].name, action->name);
         step_keys[i].rule(p, path, &fields[i], out);
     }
+    if (p->diag->issues.count > issues_before && out->kind != ASSAY_STEP_COMPUTE)
+        out->entries.count = 0;
 }
 
 static assay_steps_resource resource(parser *p, const assay_entry *entry)

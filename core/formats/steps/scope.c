@@ -66,6 +66,50 @@ void assay_scope_export(const assay_scope *scope, assay_output *output)
             ASSAY_PUSH(arena, output->columns, (*binding)->column);
 }
 
+static const assay_plan_column *copy_of(assay_arena *arena, const assay_plan_column *column)
+{
+    return memcpy(ASSAY_NEW(arena, assay_plan_column), column, sizeof *column);
+}
+
+/* A later step may rename its column of currencies too. */
+static const assay_plan_column *freeze(assay_arena *arena, assay_plan_column column)
+{
+    if (column.meaning && column.meaning->currency_column) {
+        assay_meaning meaning = *column.meaning;
+        meaning.currency_column = copy_of(arena, meaning.currency_column);
+        column.meaning = assay_meaning_keep(arena, meaning);
+    }
+    return copy_of(arena, &column);
+}
+
+static bool still_holds(const assay_plan_column *copy, const assay_plan_column *column)
+{
+    return copy && copy->id == column->id && copy->name.ptr == column->name.ptr &&
+           copy->meaning == column->meaning && copy->canonical.ptr == column->canonical.ptr;
+}
+
+void assay_scope_record(const assay_scope *scope, const assay_plan_node *rows,
+                        assay_history *history)
+{
+    if (!history)
+        return;
+    assay_arena *arena = scope->diag->arena;
+    assay_columns before =
+        history->count ? history->items[history->count - 1].columns : (assay_columns){0};
+    assay_output now = {.node = rows};
+    ASSAY_RESERVE(arena, now.columns, scope->order.count);
+    for (size_t i = 0; i < scope->order.count; i++) {
+        const assay_binding *binding = scope->order.items[i];
+        const assay_plan_column *copy = i < before.count ? before.items[i] : NULL;
+        if (binding->state != ASSAY_BOUND)
+            copy = NULL;
+        else if (!still_holds(copy, binding->column))
+            copy = freeze(arena, *binding->column);
+        ASSAY_PUSH(arena, now.columns, copy);
+    }
+    ASSAY_PUSH(arena, *history, now);
+}
+
 /* NULL unless there are few enough to read. */
 static const char *list_columns(const assay_scope *scope)
 {

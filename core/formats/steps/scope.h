@@ -2,9 +2,7 @@
 #ifndef ASSAY_SCOPE_H
 #define ASSAY_SCOPE_H
 
-#include "core/base/map.h"
-#include "core/diag/diag.h"
-#include "core/plan/plan.h"
+#include "core/formats/steps/steps.h"
 
 typedef struct assay_binding {
     assay_str name;
@@ -47,5 +45,9 @@ void assay_scope_rename(assay_scope *scope, assay_binding *old, assay_binding *p
 
 /* Adds the bound names to `output`, in order. */
 void assay_scope_export(const assay_scope *scope, assay_output *output);
+
+/* Adds the columns as they stand to `history`, unless that is NULL. */
+void assay_scope_record(const assay_scope *scope, const assay_plan_node *rows,
+                        assay_history *history);
 
 #endif

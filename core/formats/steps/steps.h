@@ -5,6 +5,8 @@
 
 #include "core/guard/guard.h"
 
+#define ASSAY_RESERVED_PREFIX "_filament_"
+
 enum {
     ASSAY_STEPS_VERSION = 2 /* The latest. */
 };
@@ -48,6 +50,10 @@ typedef struct {
     ASSAY_VEC(assay_steps_resource) resources;
 } assay_steps;
 
+/* A resource's columns as they are scanned, and then after each step. A column keeps its index, and
+ * leaves NULL there when it is dropped. Each is a copy, which is shared for as long as it holds. */
+typedef ASSAY_VEC(assay_output) assay_history;
+
 static inline assay_functions assay_steps_functions(int version)
 {
     return version == 1 ? assay_functions_before(ASSAY_OP_SPLIT_PART, ASSAY_STRICT)
@@ -82,14 +88,17 @@ void assay_steps_offer_upgrade(assay_issue *issue, const assay_node *version);
  * could not be read. */
 bool assay_steps_recognize(const assay_node *root, assay_str text);
 
-/* If there was an issue, only the version is of use. */
+/* The keys that can join those which a step has, up to a NULL. */
+const char *const *assay_steps_keys(assay_arena *arena, int version, const assay_node *step);
+
+/* An expression with an issue becomes a fault, and any other step with one does nothing. */
 assay_steps *assay_steps_parse(assay_diag *diag, const assay_node *root,
                                const assay_catalog *catalog);
 
 /* Adds the resource's output to the plan, without whatever is faulty, and its typed expressions
- * to `typed`. Once for each resource. */
+ * to `typed`. `history` may be NULL. Once for each resource. */
 void assay_steps_compile(assay_guard *guard, const assay_steps_resource *resource,
                          const assay_schema *schema, const assay_declarations *declarations,
-                         assay_plan *plan, assay_exprs *typed);
+                         assay_plan *plan, assay_exprs *typed, assay_history *history);
 
 #endif
