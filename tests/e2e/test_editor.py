@@ -280,7 +280,7 @@ def test_an_issue_after_non_ascii_text_is_marked_and_fixed(page):
 def test_mixed_currencies_are_fixed_in_one_click(page):
     example = ROOT / "docs/examples/shop/transforms"
     page.paste((example / "total.yaml").read_text())
-    page.click("Convert shipping to EUR as of placed_on")
+    page.click('Convert "shipping" to EUR as of "placed_on"')
     page.expect(".verdict", "No issues")
     assert page.draft("shop").endswith((example / "total_fixed.yaml").read_text())
 

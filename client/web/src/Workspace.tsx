@@ -8,7 +8,7 @@ import { Columns } from "./panels/Columns";
 import { Lineage } from "./panels/Lineage";
 import { Rows } from "./panels/Rows";
 import { Sql, SqlTools } from "./panels/Sql";
-import { search, subject } from "./panels/subject";
+import { search } from "./panels/subject";
 import { preview, resultPanel, sql, stages } from "./state/answers";
 import { commit, dispatch, marks, outline, select, selected, state } from "./state/draft";
 import { catalog, connection, resource } from "./state/source";
@@ -79,7 +79,6 @@ function stepOptions(): Option[] {
 }
 
 function Schema(): VNode {
-  const { unreadStep } = subject.value;
   const View = { Columns, Lineage }[schemaPanel.value];
   const tools = (
     <>
@@ -108,10 +107,8 @@ function Schema(): VNode {
       tools={tools}
       isBusy={stages.isPending}
     >
-      {unreadStep && (
-        <p class="hint">
-          These are from before step {unreadStep}, where the definition cannot be read.
-        </p>
+      {stages.answer.value?.isPartial && (
+        <p class="hint">What cannot be read in the definition is left out.</p>
       )}
       {stages.answer.value ? (
         <View />

@@ -19,7 +19,6 @@ export interface Catalog {
   version: number;
   functions: Map<string, Fn>;
   canonicalFields: CanonicalField[];
-  hasRates: boolean;
 }
 
 /** What an expression of one step may name. */
@@ -163,21 +162,4 @@ export function extended(scope: Scope, fn: Fn, args: Operand[]): Node[] {
 export function firstCondition(scope: Scope): Node {
   const fn = functionsGiving(scope, ["bool"]).find(({ hints }) => hints?.operatorSymbol);
   return fn ? callOf(scope, fn, []) : plain("true");
-}
-
-/** The ways to bring an amount to another currency: one for each column that can date the rate. */
-export function conversions(
-  scope: Scope,
-  from: string,
-  to: string,
-): { date: string; wrap: (amount: Node) => Node }[] {
-  const fn = functionsGiving(scope, []).find(({ args }) => args[1]?.kind === "source_currency");
-  const dateTypes = fn?.args[3]?.logicalTypes;
-  if (!fn || !dateTypes || !scope.catalog.hasRates) return [];
-  return scope.columns
-    .filter((each) => accepts(dateTypes, each) && !each.meaning?.needsZone)
-    .map(({ name }) => ({
-      date: name,
-      wrap: (amount) => call(fn.name, [amount, text(from), text(to), column(name)]),
-    }));
 }

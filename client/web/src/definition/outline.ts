@@ -181,12 +181,6 @@ export function expressionsOf(step: Step): Expr[] {
   return [...roots, ...(step.condition ? [step.condition] : [])].flatMap(flatten);
 }
 
-export function callAt(step: Step, from: number): Call | undefined {
-  return expressionsOf(step).find(
-    (expr): expr is Call => expr.kind === "call" && expr.from === from,
-  );
-}
-
 /** The text without the steps that follow `last`. */
 export function upTo(text: string, steps: Step[], last: Step): string {
   const end = (step: Step): number => text.slice(0, step.to).trimEnd().length;

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Column } from "#generated/assay/v1/assay_pb";
-import { stageAfter } from "../state/answers";
+import { columnsAfter } from "../state/answers";
 import { resource } from "../state/source";
 import { TypeTag } from "../widgets/TypeTag";
 import { isSought, subject, touchedFirst } from "./subject";
@@ -18,7 +18,7 @@ function originsOf(column: Column, source: Column[]): string[] {
 export function Lineage(): VNode {
   const [pointed, point] = useState<Column | undefined>(undefined);
   const { after, changes } = subject.value;
-  const source = stageAfter(0).columns;
+  const source = columnsAfter(0);
 
   const sought = touchedFirst(after)
     .map((column) => ({ column, origins: originsOf(column, source) }))

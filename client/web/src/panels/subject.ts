@@ -1,7 +1,7 @@
 // What the panels describe: the selected step or all of them, and the columns that are searched for.
 import { computed, signal } from "@preact/signals";
 import { changesOf, touchedBy } from "../definition/changes";
-import { stageAfter, stages } from "../state/answers";
+import { columnsAfter, stages } from "../state/answers";
 import { selected } from "../state/draft";
 
 export const search = signal("");
@@ -16,17 +16,11 @@ export const subject = computed(() => {
   const [first, end] =
     selected.value === undefined ? [0, all.length] : [selected.value, selected.value + 1];
   const steps = all.slice(first, end);
-  const [before, after] = [stageAfter(first), stageAfter(end)];
+  const [before, after] = [columnsAfter(first), columnsAfter(end)];
   return {
-    before: before.columns,
-    after: after.columns,
-    /** The number of the first step that could not be read, if that is within these. */
-    unreadStep: after.count < Math.min(end, all.length) ? after.count + 1 : undefined,
-    changes: changesOf(
-      steps.slice(0, Math.max(0, after.count - first)),
-      before.columns,
-      after.columns,
-    ),
+    before,
+    after,
+    changes: changesOf(steps, before, after),
     touched: touchedBy(steps),
   };
 });

@@ -1,6 +1,6 @@
 // What the daemon says about the draft, as it changes.
 import { computed, effect, untracked } from "@preact/signals";
-import type { Column } from "#generated/assay/v1/assay_pb";
+import type { Column, Step } from "#generated/assay/v1/assay_pb";
 import { identity } from "../definition/edits";
 import { upTo } from "../definition/outline";
 import { assay, query } from "./api";
@@ -11,7 +11,6 @@ import { stored, storedChoice } from "./storage";
 
 const CHECK_DELAY_MS = 80;
 const DETAIL_DELAY_MS = 250; // Longer than the gap between two keystrokes.
-const STEPS_PER_CALL = 8; // So that decoding a reply does not hold up a keystroke.
 
 export const resultPanel = storedChoice("result", "Rows", "SQL");
 export const dialect = stored("dialect");
@@ -25,7 +24,7 @@ export const check = query(() => {
   return {
     about: sourceConnectionId,
     async ask(options) {
-      const request = { sourceConnectionId, documents: [documentOf(source)], withTypes: true };
+      const request = { sourceConnectionId, documents: [documentOf(source)], withSteps: true };
       const { documents, warnings } = await assay.check(request, options);
       return { marks: marksOf(source, documents[0]), warnings };
     },
@@ -37,7 +36,16 @@ effect(() => {
   untracked(() => dispatch({ effects: setMarks.of(marks) }));
 });
 
-/** The source's columns, then those after each step. A step that cannot be read leaves a gap. */
+/** The columns after each step that the daemon reports on. */
+function replay(reported: Step[]): Column[][] {
+  const slots: (Column | undefined)[] = [];
+  return reported.map(({ changes }) => {
+    for (const { slot, column } of changes) slots[slot] = column;
+    return slots.filter((column) => column !== undefined);
+  });
+}
+
+/** The source's columns, then those after each step. */
 export const stages = query(() => {
   const request = { sourceConnectionId: connection.value, resource: resource.value };
   const source = text.value;
@@ -45,29 +53,29 @@ export const stages = query(() => {
   return {
     about: place.value,
     async ask(options) {
-      const listed = await assay.listResources(
-        { ...request, resources: [request.resource] },
-        options,
-      );
-      const columns: (Column[] | undefined)[] = [listed.resources[0]?.columns];
       const { steps } = outline.value;
-      for (let first = 0; first < steps.length; first += STEPS_PER_CALL) {
-        const documents = steps
-          .slice(first, first + STEPS_PER_CALL)
-          .map((step) => documentOf(upTo(source, steps, step)));
-        const reply = await assay.check({ ...request, documents, withTypes: true }, options);
-        columns.push(...reply.documents.map((report) => report.outputs[0]?.columns));
-      }
-      return { steps, columns, engine: listed.engine, warnings: listed.warnings };
+      const [listed, checked] = await Promise.all([
+        assay.listResources({ ...request, resources: [request.resource] }, options),
+        steps.length
+          ? assay.check({ ...request, documents: [documentOf(source)], withSteps: true }, options)
+          : undefined,
+      ]);
+      const report = checked?.documents[0];
+      return {
+        steps,
+        columns: [listed.resources[0]?.columns ?? [], ...replay(report?.steps ?? []).slice(1)],
+        isPartial: report?.outputs.length === 0,
+        engine: listed.engine,
+        warnings: listed.warnings,
+      };
     },
   };
 }, DETAIL_DELAY_MS);
 
-/** The columns after `count` steps, or after as many of them as can be read. */
-export function stageAfter(count: number): { count: number; columns: Column[] } {
+/** The columns after `count` steps, or after as many as the daemon has seen. */
+export function columnsAfter(count: number): Column[] {
   const known = stages.answer.value?.columns ?? [];
-  const last = known.findLastIndex((columns, index) => columns && index <= count);
-  return { count: Math.max(last, 0), columns: known[last] ?? [] };
+  return known[count] ?? known.at(-1) ?? [];
 }
 
 export const preview = query(() => {

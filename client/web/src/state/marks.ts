@@ -3,12 +3,15 @@ import { type ChangeDesc, StateEffect, StateField } from "@codemirror/state";
 import type { DocumentReport, Expression, Issue, Span } from "#generated/assay/v1/assay_pb";
 import type { Range } from "../definition/outline";
 
+export interface Change extends Range {
+  insert: string;
+  title?: string;
+}
+
 export interface IssueMark extends Range {
   issue: Issue;
-  edit?: Range & { insert: string };
+  changes: Change[];
   related?: Range;
-  /** The text there has changed since the report. */
-  isStale?: boolean;
 }
 
 export interface TypeMark extends Range {
@@ -37,7 +40,9 @@ export function marksOf(text: string, report?: DocumentReport): Marks {
     issues: (report?.issues ?? []).map((issue) => ({
       ...locate(issue.span),
       issue,
-      edit: issue.edit && { ...locate(issue.edit.span), insert: issue.edit.newText },
+      changes: [{ edit: issue.edit, title: "" }, ...issue.choices].flatMap(({ edit, title }) =>
+        edit ? [{ ...locate(edit.span), insert: edit.newText, title }] : [],
+      ),
       related: issue.related && locate(issue.related.span),
     })),
     types: (report?.expressions ?? []).map((type) => ({ ...locate(type.span), type })),
@@ -51,12 +56,12 @@ function follow({ issues, types }: Marks, changes: ChangeDesc): Marks {
     to: changes.mapPos(range.to, 1),
   });
   const survives = ({ from, to }: Range): boolean => changes.touchesRange(from, to) !== "cover";
+  const isUntouched = ({ from, to }: Range): boolean => !changes.touchesRange(from, to);
   return {
-    issues: issues.filter(survives).map(({ edit, related, ...mark }) => ({
+    issues: issues.filter(survives).map(({ related, ...mark }) => ({
       ...move(mark),
-      isStale: mark.isStale || !!changes.touchesRange(mark.from, mark.to),
-      // An edit was worked out for the text that stood there.
-      edit: edit && !changes.touchesRange(edit.from, edit.to) ? move(edit) : undefined,
+      // A change was worked out for the text that stood there.
+      changes: [mark, ...mark.changes].every(isUntouched) ? mark.changes.map(move) : [],
       related: related && move(related),
     })),
     types: types.filter(survives).map(move),

@@ -26,7 +26,6 @@ export const catalog = query<Catalog>(() => ({
         described.functions.map((f) => [f.name, { ...f, hints: hints.get(f.name) }]),
       ),
       canonicalFields: described.canonicalFields,
-      hasRates: described.hasFxRates,
     };
   },
 }));

@@ -8,7 +8,7 @@ import { count, summary } from "../definition/describe";
 import { editSteps } from "../definition/edits";
 import { map } from "../definition/nodes";
 import { contains, STEP_KINDS, type Step } from "../definition/outline";
-import { stageAfter, stages } from "../state/answers";
+import { columnsAfter, stages } from "../state/answers";
 import { apply, marks, outline, select, selected } from "../state/draft";
 import { resource } from "../state/source";
 import { Icon, IconButton } from "../widgets/Icon";
@@ -24,7 +24,7 @@ function scopeAt(catalog: Catalog, index: number): Scope {
   return {
     catalog,
     version: Number.isFinite(version) ? version : catalog.version,
-    columns: stageAfter(index).columns,
+    columns: columnsAfter(index),
   };
 }
 

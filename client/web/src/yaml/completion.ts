@@ -5,7 +5,7 @@ import { functionsGiving } from "../definition/catalog";
 import { typeAndMeaning } from "../definition/describe";
 import { text } from "../definition/nodes";
 import { print, STEP_KINDS } from "../definition/outline";
-import { stageAfter } from "../state/answers";
+import { columnsAfter } from "../state/answers";
 import { outline } from "../state/draft";
 import { catalog } from "../state/source";
 import { KINDS } from "../steps/kinds";
@@ -23,7 +23,7 @@ const key = (label: string, info: string, detail?: string): Completion => ({
 function candidates(before: string, at: number): Completion[] {
   const known = catalog.answer.value;
   const { steps, version } = outline.value;
-  const { columns } = stageAfter(steps.findLast(({ from }) => from <= at)?.index ?? 0);
+  const columns = columnsAfter(steps.findLast(({ from }) => from <= at)?.index ?? 0);
   if (BEFORE_COLUMN.test(before))
     return columns.map((column) => ({
       label: column.name,
