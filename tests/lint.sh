@@ -34,11 +34,11 @@ git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
     ../build/linters/bin/mypy bench
     diff <(gofmt -l bench/peer/*.go) /dev/null
 )
-(
-    cd client/web
+for package in client/web client/vscode; do (
+    cd "$package"
     [[ -x node_modules/.bin/biome ]] || npm ci --include=dev --loglevel=error >/dev/null
     npm run --silent lint
-)
+); done
 (
     node_types=$PWD/build/linters/node_modules/@types
     [[ -d $node_types ]] || npm install --silent --prefix build/linters @types/node@20.19.0
