@@ -21,7 +21,7 @@ set_target_properties(assay_library PROPERTIES
     SOVERSION ${PROJECT_VERSION_MAJOR}
     LINK_DEPENDS "${exports}")
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c lsp/*.c)
 add_executable(assay ${cli_sources})
 target_link_libraries(assay PRIVATE assay_client)
 

@@ -10,7 +10,7 @@ build_packages=(
 browser_packages=(chromium chromium-driver fonts-dejavu-core python3-selenium)
 test_packages=(
     check pgbouncer postgresql python3-grpcio python3-jsonschema python3-protobuf python3-pytest python3-yaml
-    git pre-commit util-linux "${browser_packages[@]}"
+    git neovim pre-commit util-linux "${browser_packages[@]}"
 )
 
 as_root() {

@@ -78,7 +78,8 @@ typedef struct {
     X(functions)          \
     X(columns)            \
     X(snapshot)           \
-    X(explain)
+    X(explain)            \
+    X(lsp)
 
 #define X(name) extern const assay_command assay_##name##_command;
 ASSAY_COMMANDS(X)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 from engines import DIALECTS, DuckEngine, PostgresEngine, Trino, TrinoEngine
-from harness import ROOT, Daemon, Postgres, column
+from harness import ASSAY, ENVIRONMENT, ROOT, Daemon, Postgres, column
+from lsp import Session
 from modelling import Warehouse
 from proof import SETTINGS, Prover, connect
 from protocols import PROTOCOLS
@@ -34,6 +35,21 @@ def start():
             return daemon
 
         yield start_one
+
+
+@pytest.fixture
+def serve():
+    """Starts language servers with the given flags, and stops them after the test."""
+    with ExitStack() as stack:
+
+        def serve_one(*flags, env=None, initialize=True, **params):
+            session = Session([ASSAY, "lsp", *flags], {**ENVIRONMENT, **(env or {})})
+            stack.callback(session.stop)
+            if initialize:
+                session.initialize(**params)
+            return session
+
+        yield serve_one
 
 
 @pytest.fixture(scope="session")

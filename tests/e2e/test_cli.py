@@ -11,7 +11,17 @@ import pytest
 import yaml
 from harness import ASSAY, ENVIRONMENT, ROOT, assay, assert_holds, column, steps
 
-COMMANDS = ["check", "compile", "run", "query", "functions", "columns", "snapshot", "explain"]
+COMMANDS = [
+    "check",
+    "compile",
+    "run",
+    "query",
+    "functions",
+    "columns",
+    "snapshot",
+    "explain",
+    "lsp",
+]
 SECRET = "hunter2"
 
 

@@ -10,6 +10,7 @@ from bench.areas import (
     folder,
     grpc,
     json,
+    lsp,
     memory,
     models,
     models_sql,
@@ -34,6 +35,7 @@ AREAS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "sql": sql.run,
     "run": runs.run,
     "editor": editor.run,
+    "lsp": lsp.run,
     "models": models.run,
     "modelsql": models_sql.run,
 }

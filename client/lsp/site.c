@@ -1,0 +1,179 @@
+/* Opening a file in an editor must not make anyone's machine dial out or give up a secret. So a
+ * configuration that was only found loses its URLs, and its paths that lead out of its folder. */
+#include "client/lsp/site.h"
+
+#include "client/cli/paths.h"
+#include "client/lib/transport.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define HOW_TO_TRUST "trust the workspace, or start assay lsp with --config"
+
+static const char refused_kind[] = "untrusted";
+
+typedef struct {
+    assay_cli cli; /* With the configuration's arena. */
+    const char *config_path;
+    bool is_trusted;
+    assay_error error;
+    assay_site *site;
+} opener;
+
+bool assay_path_is_within(const char *path, const char *folder)
+{
+    char real[PATH_MAX];
+    size_t length = strlen(folder);
+    return realpath(path, real) && strncmp(real, folder, length) == 0 &&
+           (length == 1 || real[length] == '/' || !real[length]);
+}
+
+static void note(opener *o, const char *fact)
+{
+    assay_site *site = o->site;
+    site->notice = assay_format(o->cli.arena, "%s%s%s", site->notice ? site->notice : "",
+                                site->notice ? "\n" : "", fact);
+}
+
+/* The reason takes the place of the location, so that nothing can open that. */
+static void confine(opener *o, assay_connection *connection)
+{
+    bool is_local =
+        connection->kind == ASSAY_SOURCE_FILES || connection->kind == ASSAY_SOURCE_SNAPSHOT;
+    if (is_local && assay_path_is_within(connection->location, o->site->workspace.root))
+        return;
+    connection->kind = ASSAY_SOURCE_UNREADABLE;
+    connection->kind_name = refused_kind;
+    connection->password = (assay_secret){0};
+    connection->location = assay_format(
+        o->cli.arena, "columns are not checked: connection %s %s; " HOW_TO_TRUST,
+        assay_cli_quote(&o->cli, connection->id),
+        is_local ? "is not below the folder of " ASSAY_CONFIG_NAME : "is on the network");
+}
+
+const char *assay_site_refusal(const assay_site *site, const char *id)
+{
+    const assay_config *config = site->workspace.config;
+    const assay_connection *connection = !*id && config->connections.count == 1
+                                             ? config->connections.items
+                                             : assay_config_find(config, assay_str_of(id));
+    return connection && connection->kind_name == refused_kind && !site->workspace.is_remote
+               ? connection->location
+               : NULL;
+}
+
+static void drop_catalog(assay_config *config)
+{
+    config->catalog = NULL;
+    ASSAY_EACH (connection, config->connections) {
+        connection->declare = NULL;
+        connection->declarations = (assay_declarations){0};
+    }
+}
+
+/* A project is read from the folder of the file in hand, so only its catalog is wanted here. */
+static void choose_catalog(opener *o, assay_config *config)
+{
+    for (int i = 0; i < 2 && config->project && !config->catalog; i++) {
+        const char *path =
+            assay_format(o->cli.arena, "%s/catalog.%s", config->project, i ? "yml" : "yaml");
+        config->catalog = access(path, F_OK) == 0 ? path : NULL;
+    }
+    config->project = NULL;
+    o->site->catalog = config->catalog;
+    if (!config->catalog || o->is_trusted ||
+        assay_path_is_within(config->catalog, o->site->workspace.root))
+        return;
+    note(o, "the catalog is not in use: it is not below the folder of " ASSAY_CONFIG_NAME
+            "; " HOW_TO_TRUST);
+    drop_catalog(config);
+}
+
+/* Whoever starts the server chooses --source, so it needs no trust. */
+static void add_source(opener *o, assay_workspace *workspace)
+{
+    char *source = o->cli.flags[ASSAY_FLAG_SOURCE];
+    assay_error error = {0};
+    bool is_location = source && (strpbrk(source, ":=@") || access(source, F_OK) == 0);
+    workspace->source = source ? source : "";
+    if (!is_location || assay_config_find(workspace->config, assay_str_of(source)))
+        return;
+    workspace->source = "--source"; /* Messages show a name, and a URL may hold a password. */
+    if (!assay_config_add(workspace->config, workspace->source, source, &error))
+        note(o, error.message);
+}
+
+static void connect_client(opener *o, assay_workspace *workspace)
+{
+    assay_error error = {0};
+    const char *server = o->cli.flags[ASSAY_FLAG_SERVER];
+    workspace->is_remote = server;
+    workspace->client = server ? assay_remote_new(server, getenv("ASSAY_TOKEN"), &error)
+                               : assay_local_new(workspace->config, &error);
+    if (workspace->client)
+        return;
+    note(o, error.message);
+    drop_catalog(workspace->config);
+    if (!server)
+        workspace->client = assay_local_new(workspace->config, &(assay_error){0});
+}
+
+static void take_stamps(const assay_site *site, assay_stamp stamps[2])
+{
+    const char *paths[] = {site->config_path, site->catalog};
+    for (size_t i = 0; i < ASSAY_COUNT_OF(paths); i++)
+        if (!paths[i] || assay_stamp_take(paths[i], &stamps[i]) != 0)
+            stamps[i] = (assay_stamp){0};
+}
+
+static void open_site(void *context)
+{
+    opener *o = context;
+    assay_site *site = o->site;
+    assay_workspace *workspace = &site->workspace;
+    if (o->config_path) {
+        site->config_path = assay_copy(o->cli.arena, assay_str_of(o->config_path)).ptr;
+        workspace->root = assay_path_real_folder(&o->cli, o->config_path);
+    }
+    if (o->error.code)
+        note(o, o->error.message);
+    ASSAY_EACH (connection, workspace->config->connections)
+        if (!o->is_trusted)
+            confine(o, connection);
+    choose_catalog(o, workspace->config);
+    take_stamps(site, site->stamps);
+    add_source(o, workspace);
+    connect_client(o, workspace);
+}
+
+assay_site *assay_site_open(assay_cli *cli, const char *config_path, bool is_trusted)
+{
+    opener o = {*cli, config_path, is_trusted, .site = calloc(1, sizeof(assay_site))};
+    assay_config *config = assay_config_new();
+    if (config && config_path && !assay_config_load(config, config_path, &o.error)) {
+        assay_config_free(config);
+        config = assay_config_new();
+    }
+    if (!config || !o.site)
+        assay_arena_fail(cli->arena);
+    *o.site = (assay_site){.workspace.config = config, .is_confined = !is_trusted};
+    o.cli.arena = config->arena;
+    if (assay_arena_try(config->arena, open_site, &o) != ASSAY_OK)
+        assay_arena_fail(cli->arena);
+    return o.site;
+}
+
+void assay_site_close(assay_site *site)
+{
+    assay_workspace_close(&site->workspace);
+    free(site);
+}
+
+bool assay_site_is_stale(const assay_site *site)
+{
+    assay_stamp now[ASSAY_COUNT_OF(site->stamps)];
+    take_stamps(site, now);
+    return !assay_stamp_equal(&site->stamps[0], &now[0]) ||
+           !assay_stamp_equal(&site->stamps[1], &now[1]);
+}
