@@ -25,7 +25,8 @@ const char *assay_buffer_neighbour(const assay_session *s, const assay_buffer *b
     ASSAY_EACH_BUFFER (other, s)
         if (other->whole == buffer->whole && strcmp(other->base_name, basename(name)) == 0)
             return other->uri;
-    return assay_uri_beside(s->cli.arena, buffer->uri, name);
+    return assay_uri_beside(s->cli.arena, buffer->whole->uri ? buffer->whole->uri : buffer->uri,
+                            name);
 }
 
 /* Narrows a change to what differs, since some editors send the whole text each time. */

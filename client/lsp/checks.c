@@ -44,11 +44,12 @@ static bool ask_source(assay_session *s, const assay_buffer *buffer)
 /* False if the buffer has to be glanced at again, now that it is known for what it is. */
 static bool classify(assay_session *s, assay_buffer *buffer, const char *format)
 {
-    bool is_model = strcmp(format, "models") == 0, was_ours = buffer->is_ours;
+    bool was_ours = buffer->is_ours, was_in_project = buffer->whole->folder;
+    bool is_in_project = *format ? strcmp(format, "models") == 0
+                                 : was_in_project || assay_member_is_catalog(buffer->base_name);
     buffer->is_ours |= *format != '\0';
-    if (buffer->whole->folder ? strcmp(format, "steps") == 0
-                              : is_model || assay_member_is_catalog(buffer->base_name)) {
-        assay_whole_join(s, buffer, !buffer->whole->folder);
+    if (is_in_project != was_in_project) {
+        assay_whole_join(s, buffer, is_in_project);
         return false;
     }
     buffer->is_dirty = buffer->is_ours != was_ours && buffer->whole->site->workspace.is_remote;
@@ -92,6 +93,14 @@ static void glance(assay_session *s, assay_buffer *buffer)
         assay_lsp_complain(s, whole->site->notice);
         return;
     }
+    if (whole->folder && !whole->kept) { /* The failure to read it is all that can be said. */
+        buffer->is_dirty = false;
+        assay_client_free_reply(buffer->glance);
+        buffer->glance = NULL;
+        if (buffer->is_ours)
+            assay_publish(s, buffer);
+        return;
+    }
     look(s, buffer, &error);
     if (!buffer->glance && assay_checks_recover(whole, &error))
         return;
@@ -110,13 +119,13 @@ static void glance(assay_session *s, assay_buffer *buffer)
 void assay_checks_take_project(assay_session *s, assay_whole *whole,
                                Assay__V1__KeepProjectResponse *reply, uint64_t as_of)
 {
-    bool had_id = *assay_whole_id(whole);
+    bool had_id = *assay_whole_id(whole), had_failed = !whole->kept;
     assay_client_free_reply(whole->kept);
     whole->kept = reply;
     whole->kept_at = as_of;
     bool has_id = *assay_whole_id(whole), has_ours = false;
     ASSAY_EACH_BUFFER (buffer, s) {
-        buffer->is_dirty |= buffer->whole == whole && has_id != had_id;
+        buffer->is_dirty |= buffer->whole == whole && (has_id != had_id || !reply != had_failed);
         has_ours |= buffer->whole == whole && buffer->is_ours;
     }
     if (reply && (has_id || has_ours) && as_of >= whole->changed_at)

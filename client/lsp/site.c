@@ -25,8 +25,13 @@ bool assay_path_is_within(const char *path, const char *folder)
 {
     char real[PATH_MAX];
     size_t length = strlen(folder);
-    return realpath(path, real) && strncmp(real, folder, length) == 0 &&
-           (length == 1 || real[length] == '/' || !real[length]);
+    if (realpath(path, real))
+        return strncmp(real, folder, length) == 0 &&
+               (length == 1 || real[length] == '/' || !real[length]);
+    struct stat link;
+    int parent_length = (int)(basename(path) - path);
+    snprintf(real, sizeof real, "%.*s.", parent_length, path);
+    return lstat(path, &link) != 0 && access(real, F_OK) == 0 && assay_path_is_within(real, folder);
 }
 
 static void note(opener *o, const char *fact)
@@ -147,11 +152,21 @@ static void open_site(void *context)
     connect_client(o, workspace);
 }
 
+static bool leads_out(assay_cli *cli, const char *config_path)
+{
+    const char *folder = assay_path_real_folder(cli, config_path);
+    return !folder || !assay_path_is_within(config_path, folder);
+}
+
 assay_site *assay_site_open(assay_cli *cli, const char *config_path, bool is_trusted)
 {
     opener o = {*cli, config_path, is_trusted, .site = calloc(1, sizeof(assay_site))};
     assay_config *config = assay_config_new();
-    if (config && config_path && !assay_config_load(config, config_path, &o.error)) {
+    if (config_path && !is_trusted && leads_out(cli, config_path)) {
+        assay_fail(&o.error, ASSAY_E_PERMISSION_DENIED,
+                   ASSAY_CONFIG_NAME
+                   " is not in use: it is a link out of its folder; " HOW_TO_TRUST);
+    } else if (config && config_path && !assay_config_load(config, config_path, &o.error)) {
         assay_config_free(config);
         config = assay_config_new();
     }

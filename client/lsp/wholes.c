@@ -42,6 +42,14 @@ static assay_whole *find_project(const assay_session *s, const assay_site *site,
     return NULL;
 }
 
+/* The editor's own spelling, if it has one, since it may reach the folder through a link. */
+static const char *uri_in_folder(assay_arena *arena, const assay_buffer *buffer)
+{
+    return assay_uri_path(arena, assay_str_of(buffer->uri))
+               ? buffer->uri
+               : assay_uri_of(arena, assay_format(arena, "%s/", buffer->folder));
+}
+
 void assay_whole_join(assay_session *s, assay_buffer *buffer, bool is_project)
 {
     assay_whole_leave(s, buffer);
@@ -53,7 +61,7 @@ void assay_whole_join(assay_session *s, assay_buffer *buffer, bool is_project)
         s->wholes = whole;
         site->users++;
         assay_lsp_keep(s, &whole->folder, is_project ? buffer->folder : NULL);
-        assay_lsp_keep(s, &whole->uri, is_project ? buffer->uri : NULL);
+        assay_lsp_keep(s, &whole->uri, is_project ? uri_in_folder(s->cli.arena, buffer) : NULL);
     }
     whole->open_count++;
     buffer->whole = whole;

@@ -60,6 +60,24 @@ static void encode(assay_call *call)
                       : assay_json_from_binary(call->job.arena, reply->descriptor, bytes);
 }
 
+static void forget(assay_need *need)
+{
+    assay_description_release(need->found);
+    *need = (assay_need){need->connection, .resource = need->resource};
+}
+
+/* A call that recalls does without a broken snapshot, as it does without any other source. */
+static void do_without(assay_job *job, assay_need *need)
+{
+    char *warning = assay_format(job->arena, "columns are not checked: connection %s: %s",
+                                 assay_quote(job->arena, assay_str_of(need->connection->id)),
+                                 need->found->error.message);
+    if (job->warnings.count == 0 ||
+        strcmp(warning, job->warnings.items[job->warnings.count - 1]) != 0)
+        ASSAY_PUSH(job->arena, job->warnings, warning);
+    forget(need);
+}
+
 /* Fails the call if a source did, and asks for the list wherever a resource is missing. */
 static void review_needs(assay_job *job, size_t count)
 {
@@ -70,6 +88,8 @@ static void review_needs(assay_job *job, size_t count)
         const assay_error *error = &need->found->error;
         if (error->code == ASSAY_E_NOT_FOUND && need->resource.len) {
             need->instead = assay_job_need(job, need->connection, ASSAY_STR(""));
+        } else if (error->code && job->recalls) {
+            do_without(job, need);
         } else if (error->code) {
             assay_fail(&job->error, error->code, "connection %s: %s",
                        assay_quote(job->arena, assay_str_of(need->connection->id)), error->message);
@@ -81,13 +101,9 @@ static void review_needs(assay_job *job, size_t count)
 /* A resource is missing only by the word of a list, and that may not have been remembered. */
 static void doubt_absences(assay_job *job)
 {
-    ASSAY_EACH (each, job->needs) {
-        assay_need *need = *each;
-        if (need->instead && !need->instead->found) {
-            assay_description_release(need->found);
-            *need = (assay_need){need->connection, .resource = need->resource};
-        }
-    }
+    ASSAY_EACH (need, job->needs)
+        if ((*need)->instead && !(*need)->instead->found)
+            forget(*need);
 }
 
 static void run_stage(void *context)

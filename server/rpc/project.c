@@ -126,15 +126,14 @@ static bool lacks_all(const assay_checked_project *p)
 
 void assay_project_fill(assay_job *job, assay_checked_project *p)
 {
-    if (p->is_implied && !p->focus.start && lacks_all(p)) {
-        ASSAY_PUSH(job->arena, job->warnings,
-                   assay_format(job->arena,
-                                "connection %s has none of the relations that the project reads, "
-                                "so its columns were not checked",
-                                assay_quote(job->arena, assay_str_of(p->connection->id))));
-        p->connection = NULL;
-    } else if (p->is_implied &&
-               lacks_all(p)) { /* Only the whole can tell if the source is its own. */
+    if (p->is_implied && lacks_all(p)) {
+        if (!p->focus.start) /* A slice has too few relations to tell. */
+            ASSAY_PUSH(
+                job->arena, job->warnings,
+                assay_format(job->arena,
+                             "connection %s has none of the relations that the project reads, "
+                             "so its columns were not checked",
+                             assay_quote(job->arena, assay_str_of(p->connection->id))));
         p->connection = NULL;
     }
     for (size_t i = 0; p->connection && i < p->project->inputs.count; i++)

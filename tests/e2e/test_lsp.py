@@ -133,6 +133,44 @@ def test_a_found_configuration_opens_nothing_outside_its_folder(serve, snapshot,
     assert summary(trusting.diagnostics(folder / "a.yaml", bool)) == ["UnknownColumn"]
 
 
+def test_a_found_configuration_is_no_link_to_elsewhere(serve, tmp_path):
+    (tmp_path / "private.yaml").write_text("hunter2: 1")
+    folder = write(tmp_path / "cloned", {})
+    (folder / "assay.yaml").symlink_to("../private.yaml")
+    editor = serve()
+    editor.show(folder / "a.yaml", STEPS)
+    assert "a link out of its folder" in summary(editor.diagnostics(folder / "a.yaml"))[0]
+
+
+def test_a_snapshot_may_be_saved_later_and_a_definition_have_any_name(serve, snapshot, tmp_path):
+    (tmp_path / "assay.yaml").write_text("connections: {shop: {schema: s.json}}")
+    editor, path = serve(), tmp_path / "catalog.yaml"
+    editor.show(path, STEPS.replace("drop", "dorp"))
+    assert summary(editor.diagnostics(path)) == ["SpecParseError"]
+    editor.show(path, STEPS)
+    assert "s.json" in summary(editor.diagnostics(path))[0]
+    shutil.copy(snapshot, tmp_path / "s.json")
+    editor.notify("workspace/didChangeWatchedFiles", changes=[])
+    editor.diagnostics(path, lambda issues: summary(issues) == ["UnknownColumn"])
+
+
+def test_a_definition_whose_snapshot_is_broken_says_so(serve, tmp_path):
+    (tmp_path / "s.json").write_text("{")
+    editor = serve("--source", tmp_path / "s.json")
+    editor.show(tmp_path / "a.yaml", STEPS)
+    assert "s.json" in summary(editor.diagnostics(tmp_path / "a.yaml"))[0]
+    assert editor.ask("completion", tmp_path / "a.yaml", STEPS.replace("drop", "d‸"))["items"]
+
+
+def test_a_project_that_is_too_large_says_only_that(serve, tmp_path):
+    padding = "metrics_version: 1\n#" + "x" * (9 << 20)
+    write(tmp_path, {**FILES, "a.yaml": padding, "b.yaml": padding})
+    editor = serve()
+    editor.show(tmp_path / "map_orders.yaml", MISSPELT)
+    [notice] = summary(editor.diagnostics(tmp_path / "map_orders.yaml"))
+    assert "16 MiB" in notice
+
+
 def test_a_found_configuration_reads_no_catalog_outside_its_folder(serve, tmp_path):
     (tmp_path / "private.yaml").write_text("canonical_fields: {secret: {unit: count}}")
     folder = write(tmp_path / "cloned", {"assay.yaml": "catalog: ../private.yaml"})
