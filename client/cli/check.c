@@ -53,8 +53,8 @@ typedef struct {
 
 static bool is_left_out(const assay_input_file *input, const group *g)
 {
-    const char *suspect =
-        input->inode == g->config_inode ? g->config_path : NULL; /* Saves a stat. */
+    /* The inode spares most files a comparison by stat. */
+    const char *suspect = input->inode == g->config_inode ? g->config_path : NULL;
     return input->path && (assay_workspace_is_configuration(input->path, suspect) ||
                            assay_member_is_cases(input->path));
 }

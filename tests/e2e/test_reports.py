@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import jsonschema
 import pytest
 import shop_project
-from harness import ROOT, Postgres, assay
+from harness import ROOT, Postgres, assay, refusal
 from shop_project import write
 
 SARIF_SCHEMA = ROOT / "build/tools/sarif-2.1.0-rtm.5.json"
@@ -189,3 +189,13 @@ def test_a_thousand_definitions_read_each_resource_once(
     assert assay("check", tmp_path, *flags).stdout == "no issues in 1000 files\n"
     queries = re.findall(r"parameters: .*", (postgres.folder / "log").read_text())
     assert [sum(table in query for query in queries) for table in tables] == [1] * 5
+
+
+def test_a_batch_that_outgrows_a_daemons_memory_is_halved(tmp_path: Path, shop: Any) -> None:
+    # An alias costs few bytes to send, and as much to check as what it stands for.
+    step = "&s {compute: {name: " + "{trim: " * 40 + "{col: name}" + "}" * 42
+    text = "version: 1\nresources: {orders: {steps: [" + step + ", *s" * 2000 + "]}}"
+    files = write(tmp_path, {f"{i}.yaml": text for i in range(20)})
+    everything = [{"text": text}] * 20
+    assert refusal(shop.call, "Check", documents=everything).code == "resource_exhausted"
+    assert assay("check", files, "--server", shop.address).stdout == "no issues in 20 files\n"
