@@ -132,7 +132,7 @@ void assay_publish_closed(assay_session *s, const assay_whole *whole, const assa
         if (whole->folder && buffer->is_ours && strcmp(buffer->folder, whole->folder) == 0)
             assay_map_put(arena, &done, assay_str_of(buffer->base_name), buffer);
     const assay_verdict *both[] = {now, old};
-    for (size_t i = 0; whole->folder && i < ASSAY_COUNT_OF(both); i++) {
+    for (size_t i = 0; whole->folder && i < 2; i++) {
         for (size_t j = 0; both[i] && j < both[i]->n_documents; j++) {
             const assay_file_report *report = both[i]->documents[j];
             if (report->n_issues &&

@@ -306,7 +306,7 @@ static void put_all_actions(const answer *a, const assay_file_report *sliced)
     const assay_file_report *reports[] = {
         buffer->whole->folder && buffer->is_judged ? buffer->report : NULL, sliced};
     size_t length_before = a->out->count;
-    for (size_t i = 0; i < ASSAY_COUNT_OF(reports) && a->out->count == length_before; i++)
+    for (size_t i = 0; i < 2 && a->out->count == length_before; i++)
         for (size_t j = 0; reports[i] && j < reports[i]->n_issues; j++)
             if (is_on_lines(reports[i]->issues[j], a->params))
                 put_actions(a, reports[i]->issues[j]);

@@ -94,7 +94,8 @@ bool assay_frame_write(int fd, assay_str body)
             return false;
         if (count < 0)
             poll(&(struct pollfd){fd, .events = POLLOUT}, 1, -1);
-        for (struct iovec *part = parts; count > 0; part++) {
+        for (struct iovec *part = parts; count > 0 && part != parts + ASSAY_COUNT_OF(parts);
+             part++) {
             size_t written = ASSAY_MIN((size_t)count, part->iov_len);
             *part = (struct iovec){(char *)part->iov_base + written, part->iov_len - written};
             count -= (ssize_t)written;

@@ -15,7 +15,7 @@ typedef struct {
 
 static char peek(const reader *r, uint32_t ahead)
 {
-    return r->at + ahead < r->text.len ? r->text.ptr[r->at + ahead] : '\n';
+    return (char)(r->at + ahead < r->text.len ? r->text.ptr[r->at + ahead] : '\n');
 }
 
 static bool is_among(char c, const char *set)

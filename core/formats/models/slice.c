@@ -173,6 +173,7 @@ assay_file_list assay_project_slice(assay_arena *arena, assay_model_files files,
                                     uint32_t first_given, assay_spans *skipped)
 {
     slicer s = {.arena = arena};
+    s.parts.items = ASSAY_NEW_ARRAY(arena, part, s.parts.capacity = files.count);
     assay_file_list all = {0}, kept = {0};
     ASSAY_RESERVE(arena, all, files.count);
     ASSAY_EACH (file, files) {

@@ -118,11 +118,12 @@ assay_model_inspection *assay_project_inspect(assay_arena *arena, assay_model_fi
         assay_model_file *file = &mi->files.items[mi->files.count++];
         *file = *given;
         assay_model_file_mend(arena, file);
-        if (assay_model_file_holds(file, range.start))
+        if (assay_model_file_holds(file, range.start)) {
             in->file = file;
+            in->trail = assay_trail_to(arena, file->root, range.start);
+        }
         if (assay_node_get(file->root, assay_document_kinds[ASSAY_CATALOG_DOCUMENT].version_key))
             in->catalog.root = NULL;
     }
-    in->trail = assay_trail_to(arena, in->file->root, range.start);
     return mi;
 }
