@@ -5,6 +5,8 @@
 #include "core/doc/grammar.h"
 #include "core/doc/read.h"
 
+#include <assert.h>
+
 enum {
     MAX_RETRIES = 3
 };
@@ -155,13 +157,19 @@ typedef struct {
     bool was_kept;
 } cutter;
 
+static bool take_part(cutter *c)
+{
+    assert(c->next);
+    return (c->next++)->is_kept;
+}
+
 static bool is_kept(void *context, assay_hop entry, assay_hop child)
 {
     cutter *c = context;
     if (!assay_holds_parts(entry))
         return true;
     bool starts_run = c->was_kept || child.index == 0;
-    c->was_kept = (c->next++)->is_kept;
+    c->was_kept = take_part(c);
     if (c->skipped && !c->was_kept && starts_run)
         ASSAY_PUSH(c->arena, *c->skipped, assay_hop_span(child));
     else if (c->skipped && !c->was_kept)
@@ -173,7 +181,6 @@ assay_file_list assay_project_slice(assay_arena *arena, assay_model_files files,
                                     uint32_t first_given, assay_spans *skipped)
 {
     slicer s = {.arena = arena};
-    s.parts.items = ASSAY_NEW_ARRAY(arena, part, s.parts.capacity = files.count);
     assay_file_list all = {0}, kept = {0};
     ASSAY_RESERVE(arena, all, files.count);
     ASSAY_EACH (file, files) {
@@ -190,7 +197,7 @@ assay_file_list assay_project_slice(assay_arena *arena, assay_model_files files,
         c.skipped = assay_model_file_holds(file, focus.start) ? skipped : NULL;
         if (!assay_is_mapping(file))
             file->root = filter(arena, file->root, is_kept, &c);
-        else if (!(c.next++)->is_kept)
+        else if (!take_part(&c))
             continue;
         ASSAY_PUSH(arena, kept, *file);
     }
