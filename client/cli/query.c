@@ -80,7 +80,7 @@ static bool look_for_mart(command *c)
 {
     assay_cli *cli = c->launch.cli;
     const assay_connection *source = c->checked->connection;
-    if (!source || source->kind == ASSAY_SOURCE_SNAPSHOT)
+    if (!source || source->kind == ASSAY_SOURCE_SNAPSHOT || c->unsourced->query_reads_rates)
         return true;
     Assay__V1__CheckRequest request = ASSAY__V1__CHECK_REQUEST__INIT;
     request.source_connection_id = assay_message_string(source->id);

@@ -20,12 +20,20 @@ assay_term *assay_term_key(assay_sql *sql, assay_term *term, assay_type type)
 }
 
 /* Trino's sum of integers fails as soon as a running total overflows. */
+static assay_term *lower_gathered(assay_sql *sql, const assay_expr *arg, assay_type type)
+{
+    sql->is_gathering = true;
+    assay_term *term = assay_lower_as(sql, arg, type);
+    sql->is_gathering = false;
+    return term;
+}
+
 assay_term *assay_lower_sum(assay_sql *sql, const assay_expr *call)
 {
     const assay_expr *arg = call->args.items;
     bool is_widened = sql->dialect == ASSAY_TRINO && arg->type.kind != ASSAY_DECIMAL;
     assay_type type = is_widened ? assay_type_of_digits(assay_digits_of(arg->type)) : arg->type;
-    return assay_term_loose(gather(sql, "sum($1)", assay_lower_as(sql, arg, type)));
+    return assay_term_loose(gather(sql, "sum($1)", lower_gathered(sql, arg, type)));
 }
 
 assay_term *assay_lower_extreme(assay_sql *sql, const assay_expr *call)
@@ -34,7 +42,8 @@ assay_term *assay_lower_extreme(assay_sql *sql, const assay_expr *call)
     const char *text = call->type.kind == ASSAY_BOOL ? (is_least ? "bool_and($1)" : "bool_or($1)")
                        : is_least                    ? "min($1)"
                                                      : "max($1)";
-    return gather(sql, text, assay_term_key(sql, assay_lower(sql, call->args.items), call->type));
+    assay_term *value = lower_gathered(sql, call->args.items, call->type);
+    return gather(sql, text, assay_term_key(sql, value, call->type));
 }
 
 assay_term *assay_lower_count(assay_sql *sql, const assay_expr *call)

@@ -29,7 +29,8 @@ assay_term *assay_matches(assay_sql *sql, assay_term *text, const char *pattern)
 assay_term *assay_check_loss(assay_sql *sql, assay_term *value, assay_type type, assay_term *input,
                              assay_term *example, const char *loss, bool is_cast)
 {
-    if (sql->allows_null || !(is_cast || (sql->target->is_run && !sql->target->keeps_losses)))
+    bool is_watched = sql->is_gathering || (sql->target->is_run && !sql->target->keeps_losses);
+    if (sql->allows_null || !(is_cast || is_watched))
         return value;
     value = assay_term_exact(sql, value, type);
     assay_term *raise =

@@ -98,6 +98,7 @@ struct assay_sql {
     const assay_expr *expr;
     assay_str column;
     bool allows_null, is_lenient;
+    bool is_gathering; /* In a sum or an extreme, which would pass over a lost value. */
     assay_term *guard, *filter;
     assay_term *window;          /* The OVER clause of aggregates, or NULL. */
     const assay_expr *arguments; /* Of the catalog's function whose body it is in, */

@@ -267,6 +267,7 @@ assay_term *assay_lower_list(assay_sql *sql, const assay_expr *call)
     for (size_t i = 0; i < count; i++)
         items[i] = assay_lower_as(sql, &call->args.items[i], string);
     return assay_term_list(
-        sql, ASSAY_BY(sql, "[x FOR x IN [", "array_remove(ARRAY[", "filter(ARRAY["), ", ",
-        ASSAY_BY(sql, "] IF x IS NOT NULL]", "], NULL)", "], x -> x IS NOT NULL)"), items, count);
+        sql, ASSAY_BY(sql, "list_filter([", "array_remove(ARRAY[", "filter(ARRAY["), ", ",
+        ASSAY_BY(sql, "], lambda x: x IS NOT NULL)", "], NULL)", "], x -> x IS NOT NULL)"), items,
+        count);
 }

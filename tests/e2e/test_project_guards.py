@@ -108,6 +108,21 @@ def expr(text):
     return {"metrics.metrics.m.expr": json.dumps(text)}
 
 
+def summary(text):
+    metric = {"grain": "line", "additivity": "additive", "requires_metrics": ["units", "rows"]}
+    return {"metrics.metrics.m": json.dumps(metric | {"expr": text}), "metrics.metrics.mean": None}
+
+
+def reconcile(left):
+    check = {"name": "r", "left": left, "right": "sale.shipping", "tolerance": 0, "on_fail": "flag"}
+    return {"entities.reconcile": json.dumps([check])}
+
+
+def mart_assert(**keys):
+    check = {"name": "a", "measure": "tip", "agg": "sum", "min": 0, "on_fail": "flag"}
+    return {"marts.marts.lines.assert": json.dumps([check | keys])}
+
+
 def rule(text):
     rules = [{"rule": "expression", "name": "r", "expr": text, "on_fail": "flag"}]
     return {"entities.entities.line.quality": json.dumps(rules)}
@@ -176,7 +191,8 @@ CASES = [
     (chain("price", "[{to_decimal: [4, 2]}, {coalesce: '99.994'}]"), []),
     (chain("price", "[{to_decimal: [4, 2]}, {coalesce: '99.995'}]"),
      [f"TypeCheckError {LINES} fields.price.transform[1]"]),
-    (chain("code", "[{split_part: ['-', 0]}]"), [f"TypeCheckError {LINES} fields.code.transform[0]"]),
+    (chain("code", "[{split_part: ['-', 0]}]"),
+     [f"TypeCheckError {LINES} fields.code.transform[0]"]),
     (chain("code", "[{split_part: [' ', 2]}]"), []),
     (chain("fee", IN_DOLLARS), [f"ResolutionError {LINES} fields.fee"]),
     (chain("fee", IN_DOLLARS) | {"lines.fields.fee.currency_in": "EUR"}, []),
@@ -186,7 +202,8 @@ CASES = [
      [f"ResolutionError {SALES} fields.closed_at"]),
     ({"sales.fields.closed_at.transform":
       "[{parse_ts: ISO8601}, {nullif: '1970-01-01'}, {to_utc: Europe/Rome}]"}, []),
-    ({"sales.fields.closed_at.zone_in": "Europe/Rome"}, [f"ResolutionError {SALES} fields.closed_at"]),
+    ({"sales.fields.closed_at.zone_in": "Europe/Rome"},
+     [f"ResolutionError {SALES} fields.closed_at"]),
 
     # SQL is typechecked, and limited to the table.
     (expr("price +"), [f"SpecParseError {M}.expr"]),
@@ -199,11 +216,13 @@ CASES = [
     (expr("spare"), [f"UnknownColumn {M}"]),
     (expr("price * price * price * price"), []),
     (expr("CASE WHEN code IN ('a', NULL) OR code LIKE 'b%' THEN NULL ELSE price % 5 END"), []),
-    (expr("CASE WHEN sold_on BETWEEN DATE '2030-02-30' AND sold_on THEN 1 END"), [f"TypeCheckError {M}"]),
+    (expr("CASE WHEN sold_on BETWEEN DATE '2030-02-30' AND sold_on THEN 1 END"),
+     [f"TypeCheckError {M}"]),
     (expr("+".join(["1"] * 900)), []),
     (expr("+".join(["1"] * 1100)), [f"LimitExceeded {M}.expr"]),
     (expr("(" * 20 + "TRUE" + " IS DISTINCT FROM FALSE)" * 20), [f"LimitExceeded {M}"]),
-    ({"metrics.metrics.idle": "{requires: [seen], additivity: additive, agg: avg, expr: no(such)}"}, []),
+    ({"metrics.metrics.idle":
+      "{requires: [seen], additivity: additive, agg: avg, expr: no(such)}"}, []),
     ({"catalog.canonical_fields.fee.recipes": "[{id: idle, requires: [], expr: no(such)}]"}, []),
     (recipe("lower(price)"), [f"TypeCheckError {LINES} fields.gross"]),
 
@@ -217,7 +236,8 @@ CASES = [
     (expr("price + 1"), []),
     (expr("price + 1") | {"catalog.canonical_fields.price.tax_basis": None},
      [f"TaxBasisMismatch {LINES} fields.gross", f"TaxBasisMismatch {M}"]),
-    (recipe("price + other", price="$.price", other="$.o"), [f"TaxBasisMismatch {LINES} fields.gross"]),
+    (recipe("price + other", price="$.price", other="$.o"),
+     [f"TaxBasisMismatch {LINES} fields.gross"]),
     (recipe("fee", fee="$.fee"), [f"CurrencyMismatch {LINES} fields.gross"]),
     (recipe("fee * 0.9", fee="$.fee"), []),
     (rule("price > fee"), [f"CurrencyMismatch {LINE}.quality[0].expr"]),
@@ -227,14 +247,16 @@ CASES = [
     (expr(LATE), ADRIFT),
     (expr(LATE) | {"sales.fields.closed_at.zone_in": "UTC"}, []),
     (expr("CASE WHEN sale_closed_at > sale_closed_at THEN price END"), []),
-    ({"metrics.metrics.units.filter": "[{dimension: sale_closed_at, op: gt, values: ['2030-01-01']}]"},
+    ({"metrics.metrics.units.filter":
+      "[{dimension: sale_closed_at, op: gt, values: ['2030-01-01']}]"},
      ADRIFT),
     (recipe("CASE WHEN seen > '2030-01-01' THEN 1 END", seen="$.at"),
      [f"UndeclaredZone {LINES} fields.gross"]),
     (recipe("CASE WHEN seen AT TIME ZONE 'Asia/Tokyo' > '2030-01-01' THEN 1 END", seen="$.at"), []),
 
     # Grain.
-    (recipe("price + shipping", price="$.price", shipping="$.s"), [f"GrainMismatch {LINES} fields.gross"]),
+    (recipe("price + shipping", price="$.price", shipping="$.s"),
+     [f"GrainMismatch {LINES} fields.gross"]),
     (recipe("price + sum(shipping)", price="$.price", shipping="$.s"), []),
     (expr("sale_shipping"), [f"GrainMismatch {M}"]),
     (expr("price + coalesce(sale_shipping, 0) * 2"), [f"GrainMismatch {M}"]),
@@ -242,23 +264,34 @@ CASES = [
     (expr("CASE WHEN sale_shipping > 0 THEN price END"), []),
     (expr("sale_shipping") | {"metrics.metrics.m.agg": "max"}, []),
     (expr("sale_shipping") | {"entities.relationships.0.cardinality": "one_to_one"}, []),
-    ({"marts.marts.lines.flatten.2": "{via: has, prefix: x_}"}, [f"FanoutRisk {MART}.flatten[2].via"]),
+    ({"marts.marts.lines.flatten.2": "{via: has, prefix: x_}"},
+     [f"FanoutRisk {MART}.flatten[2].via"]),
     ({"metrics.metrics.units.grain": "sale"}, [f"GrainViolation {MART}.measures.units"]),
     ({"entities.entities.sale.scd": "type2"}, [f"HistoricalFanout {MART}.flatten[0].via"]),
     ({"entities.entities.sale.scd": "type2", "marts.marts.lines.flatten.0.as_of": "sold_on"}, []),
-    ({"marts.marts.lines.flatten.0.reading": "current"}, [f"HistoricalFanout {MART}.flatten[0].via"]),
+    ({"marts.marts.lines.flatten.0.reading": "current"},
+     [f"HistoricalFanout {MART}.flatten[0].via"]),
     ({"marts.marts.lines.flatten.2": "{via: part_of, prefix: sale_}"},
      [f"GuardrailError {MART}.flatten[2].prefix"] * 3),
     ({"marts.marts.lines.flatten.1": None}, [f"MartMissingTimeDimension {MART}"]),
 
     # Additivity, ratios and rollups.
     ({"metrics.metrics.m.agg": "avg"}, [f"FalseAdditivityClaim {M}"]),
+    *((summary(text), [f"FalseAdditivityClaim {M}"]) for text in (
+        "avg(price)", "count(DISTINCT code)", "units / rows", "max(quantity) + min(quantity)",
+        "1 / units", "units * rows", "abs(units)")),
+    *((summary(text), []) for text in (
+        "sum(price) - sum(price) / 2", "coalesce(rows, 0) + 2 * count(*)", "max(price) * 2")),
+    (summary("sum(price)") | {"entities.entities.line.key": "[id, sold_on]",
+                              "lines.key.sold_on": "{from: $.day}", "lines.fields.sold_on": None},
+     [f"FalseAdditivityClaim {M}", "FalseAdditivityClaim metrics: metrics.units"]),
     ({"metrics.metrics.m.additivity": "distinct_count"}, [f"FalseAdditivityClaim {M}"]),
     ({"metrics.metrics.m.additivity": "semi_additive"}, [f"AdditivityViolation {M}"]),
     ({"metrics.metrics.m.additivity": "ratio"}, [f"InvalidMetricShape {M}"]),
     ({"metrics.metrics.m.additivity": "non_additive"}, [f"NonAdditiveWithoutComponents {M}"]),
     ({"metrics.metrics.m.cumulative": "{window: 7 days}"}, []),
-    ({"metrics.metrics.mean.ratio.denominator": "units"}, ["UndeclaredRatioRows metrics: metrics.mean"]),
+    ({"metrics.metrics.mean.ratio.denominator": "units"},
+     ["UndeclaredRatioRows metrics: metrics.mean"]),
     ({"metrics.metrics.mean.ratio.denominator": "units"}
      | quality("quantity", "[{rule: range, min: 1, on_fail: flag}]"),
      ["UndeclaredRatioRows metrics: metrics.mean"]),
@@ -269,7 +302,8 @@ CASES = [
     ({"metrics.metrics.units.filter": "[{dimension: sold_month, op: eq, values: ['2030-01-01']}]"},
      ["MetricFilterInvalid metrics: metrics.units"]),
     ({ROLLUP: "{r: {of: lines, keep: [sold_month], measures: [mean]}}"}, []),
-    ({ROLLUP: "{r: {of: lines, keep: [none], measures: [m]}}"}, ["UnprovableRollup marts: rollups.r"]),
+    ({ROLLUP: "{r: {of: lines, keep: [none], measures: [m]}}"},
+     ["UnprovableRollup marts: rollups.r"]),
     ({ROLLUP: "{r: {of: lines, keep: [sold_month], measures: [m]}}"} | expr("tip"),
      ["CurrencyMismatch marts: rollups.r"]),
     ({ROLLUP: "{r: {of: lines, keep: [code], measures: [m]}}"} | expr("tip"), []),
@@ -280,6 +314,9 @@ CASES = [
     ({"entities.entities.line.quarantine.redact": "[$.price.cents]"},
      [f"RedactionConflict {LINE}.quarantine.redact"]),
     ({"entities.entities.line.quarantine.redact": "[$.card]"}, []),
+    *(({"entities.entities.line.quarantine.redact": f"[$.{name}]",
+        "lines.unmapped": "[$._load_id, $._ingested_at, $._source_row_id, $.card]"},
+       [f"RedactionConflict {LINE}.quarantine.redact"]) for name in ("CARD", "crad")),
     ({"lines.unmapped.0": None}, [f"IngestionMetadataMissing {LINES} unmapped"]),
     ({"entities.entities.line.dedupe": "{keep: latest_by, field: spare}"},
      [f"DedupeTieBreakMissing {LINE}.dedupe", f"GuardrailError {LINE}.dedupe"]),
@@ -294,20 +331,26 @@ CASES = [
     (quality("code", "[{rule: range, min: 0, on_fail: flag}]"),
      [f"TypeCheckError {LINES} fields.code.quality"]),
     (quality("code", "[{rule: charset, allow: [U+0000-U+03FF], on_fail: flag}]"), []),
-    (quality("code", "[{rule: charset, allow: [U+0000-U+0400], on_fail: flag}]"), ["GuardrailError "]),
+    (quality("code", "[{rule: charset, allow: [U+0000-U+0400], on_fail: flag}]"),
+     ["GuardrailError "]),
     (quality("code", "[{rule: charset, forbid: [U+D800], on_fail: flag}]"), ["GuardrailError "]),
     (pattern(r"^(?:a{2})+\.[^\s\]]?$|^\D*$"), []),
     *[(pattern(regex), BAD_PATTERN) for regex in
-      ["a", "^(a)$", "^a$b$", "^(?:^a)$", "^(?:a?)*$", "^a}$", r"^[\D]$", "^[[:alpha:]]$", r"^\pL$"]],
+      ["a", "^(a)$", "^a$b$", "^(?:^a)$", "^(?:a?)*$", "^a}$", r"^[\D]$", "^[[:alpha:]]$",
+       r"^\pL$"]],
     ({f"{FIELD}.sold_on.assert": "{min: '2030-01-01', not_null: true}"}, []),
     ({f"{FIELD}.sold_on.assert": "{min: soon, regex: a}"},
      [f"AssertLoweringError {LINE}.fields.sold_on.assert"] * 2),
     ({f"{FIELD}.spare.assert": "{min: 0}"}, [f"AssertLoweringError {LINE}.fields.spare.assert"]),
-    ({"entities.reconcile":
-      "[{name: r, left: 'sum(line.price) by id', right: sale.shipping, tolerance: 0, on_fail: flag}]"}, []),
-    ({"entities.reconcile":
-      "[{name: r, left: 'sum(line.price) by sale', right: sale.shipping, tolerance: 0, on_fail: flag}]"},
-     ["GuardrailError entity_model: reconcile.r.left"]),
+    (reconcile("sum(line.price) by id"), []),
+    (reconcile("count(line.fee) by id"), []),
+    (reconcile("sum(line.price) by sale"), ["GuardrailError entity_model: reconcile.r.left"]),
+    (reconcile("sum(line.fee) by id"), ["CurrencyMismatch entity_model: reconcile.r"]),
+    (reconcile("sum(line.tip) by id"), ["CurrencyMismatch entity_model: reconcile.r"]),
+    (reconcile("sum(line.gross) by id"), ["TaxBasisMismatch entity_model: reconcile.r"]),
+    (mart_assert(), [f"CurrencyMismatch {MART}.assert[0]"]),
+    (mart_assert(by=["code"]), []),
+    (recipe("price", price="$.price"), [f"TaxBasisMismatch {LINES} fields.gross"]),
 
     # Merging.
     (second_source(), []),
@@ -316,13 +359,15 @@ CASES = [
     (second_source(shipping={"from": "$.s", "quality": [{"rule": "not_null", "on_fail": "flag"}]}),
      [f"ResolutionError {SALES} fields"]),
     (second_source(shipping={"from": "$.s", "currency_in": "USD"})
-     | {"entities.entities.sale.fields.shipping.canonical": None, "sales.fields.shipping.currency_in": "EUR"},
+     | {"entities.entities.sale.fields.shipping.canonical": None,
+        "sales.fields.shipping.currency_in": "EUR"},
      [f"CurrencyMismatch {SALES} fields.shipping"]),
 ]
 
 # These pass a check, and a compile refuses them with these words.
 UNBUILT = [
-    ({"entities.entities.sale.scd": "type2", "marts.marts.lines.flatten.0.reading": "current"}, "type2"),
+    ({"entities.entities.sale.scd": "type2", "marts.marts.lines.flatten.0.reading": "current"},
+     "type2"),
     ({"lines.fields.spare": "{const: 1}"}, "const"),
     (chain("code", "[{enum_map: [a, b, '*', c]}]"), '"*"'),
     ({"sales.fields.closed_at.transform": "[{parse_ts: UNIX_SECONDS}]"}, "UNIX_SECONDS"),

@@ -206,3 +206,163 @@ def test_an_aggregate_is_exact_and_blind_to_collation(warehouse, metrics, row):
         """
     )
     assert warehouse.query(warehouse.project(FIGURES), "--metrics", metrics)[1:] == [row]
+
+
+KEPT_APART = """
+canonical_fields:
+  share: {entity: row, type: "decimal(12,2)", recipes: [{id: r, requires: [a, n], expr: a / n}]}
+  fine: {entity: row, type: "decimal(20,10)", recipes: [{id: r, requires: [a, n], expr: a / n}]}
+  rest:
+    entity: row
+    type: decimal(12,2)
+    recipes: [{id: r, requires: [a, b], expr: "a - coalesce(b, 0)"}]
+  day:
+    entity: row
+    type: date
+    recipes: [{id: r, requires: [text], expr: "parse_date(text, '%d.%m.%Y')"}]
+  text: {entity: row, type: string}
+entities:
+  row:
+    quarantine: {retention: 1d}
+    dedupe: {keep: latest_by, field: _ingested_at, tie_break: [_load_id]}
+    fields:
+      id: {type: int}
+      x: {quality: [{rule: length, max: 2, on_fail: flag}]}
+      size:
+        type: decimal(5,2)
+        from: $.id
+        quality: [{rule: in_set, values: [1, 2, 3, 1000, N/A], on_fail: flag}]
+      share: {type: "decimal(12,2)", canonical: share, recipe: r, from: {a: $.a, n: $.n}}
+      fine: {type: "decimal(20,10)", canonical: fine, recipe: r, from: {a: $.a, n: $.n}}
+      rest: {type: "decimal(12,2)", canonical: rest, recipe: r, from: {a: $.a, b: $.b}}
+      day: {type: date, canonical: day, recipe: r, from: {text: $.day}}
+      zeroed: {type: int, from: $.z, transform: [to_int, {coalesce: 0}]}
+      part: {type: variant, from: $.doc.c}
+"""
+
+
+@pytest.fixture(scope="module")
+def apart(warehouse):
+    rows = """
+        id | x      | a   | n     | b     | day        | z    | doc
+        1  | secret | 100 | 20001 | ~     | 02.01.2026 | many | {"c":"12"}
+        2  | ok     | 1   | 3     | 0.25  | ~          | 7    | {"c":"red"}
+        3  | ok     | 100 | 1     | 12,50 | never      | 7    | {"c":12}
+        A1 | ok     | 1   | 1     | ~     | ~          | 7    | {}
+        B2 | ok     | 1   | 1     | ~     | ~          | 7    | {}
+    """
+    warehouse.load(raw_row=delivered(grid(rows)))
+    return warehouse.run(warehouse.project(KEPT_APART))["entities"]["row"]
+
+
+def test_values_are_neither_rounded_twice_nor_parsed_twice(warehouse, apart):
+    kept = """
+        id | share | fine         | rest   | part | _quality_flags
+        1  | 0.00  | 0.0049997500 | 100.00 | 12   | x_length_max
+        2  | 0.33  | 0.3333333333 | 0.75   | red  | ""
+    """
+    assert_rows(warehouse.table("silver.row"), grid(kept))
+
+
+def test_what_cannot_be_read_is_quarantined_or_counted(warehouse, apart):
+    rejected = """
+        _source_row_id | failed_rules
+        r3             | day_coercible rest_coercible
+        r4             | id_coercible size_coercible
+        r5             | id_coercible size_coercible
+    """
+    assert_rows(warehouse.table("silver.row__reject"), grid(rejected))
+    assert (int(apart["deduped"]), set(apart["nulled"])) == (0, {"day", "zeroed"})
+
+
+def test_a_redaction_reaches_the_rejects_of_earlier_runs(warehouse):
+    def run(row, **quarantine):
+        entity = {
+            "fields": {"id": {"type": "int"}},
+            "unmapped": ["card", "note"],
+            "quarantine": {"retention": "1d", **quarantine},
+        }
+        warehouse.load(raw_payer=delivered([{"card": "4111", "note": "n", **row}]))
+        warehouse.run(warehouse.project({"entities": {"payer": entity}}))
+        return [row["raw"] for row in warehouse.table("silver.payer__reject")]
+
+    (before,) = run({"id": "x"})
+    assert before.pop("card") == "4111"
+    assert run({"id": "1"}, redact=["$.card"]) == [before]
+
+
+ROLES = """
+fx_rates: {relation: rates, from: held, to: wanted, rate: rate, valid_from: since, valid_to: until}
+entities:
+  land: {fields: {id: {}, name: {}}}
+  party: {fields: {id: {}, land: {}}}
+  stock:
+    key: [id, day]
+    fields:
+      {id: {}, day: {type: date}, opened: {type: date}, bill: {}, ship: {}, held: {type: int},
+       cost: {type: "decimal(6,2)", currency_in: EUR}}
+relationships:
+  - {name: billed, from: stock, to: party, via: {bill: id}, cardinality: many_to_one}
+  - {name: shipped, from: stock, to: party, via: {ship: id}, cardinality: many_to_one}
+  - {name: lives, from: party, to: land, via: {land: id}, cardinality: many_to_one}
+metrics:
+  level:
+    {grain: stock, additivity: semi_additive, agg: sum, expr: held,
+     semi_additive: {over: day, rule: last}}
+  dearest: {grain: stock, additivity: additive, agg: max, expr: "convert(cost, 'EUR', 'USD', day)"}
+marts:
+  stocks:
+    grain: stock
+    base: stock
+    measures: [level, dearest]
+    flatten:
+      - {via: billed, prefix: bill_to_}
+      - {via: shipped, prefix: ship_to_}
+      - {via: lives, prefix: ship_to_in_}
+      - {via: lives, prefix: bill_to_in_}
+      - {date: day, role: counted}
+      - {date: opened, role: opened}
+"""
+
+
+@pytest.fixture(scope="module")
+def roles(warehouse):
+    warehouse.load(
+        rates="""
+        held | wanted | rate: decimal(6,3) | since: date | until: date
+        EUR  | USD    | 2                  | 2026-01-02  | ~
+        """,
+        raw_land="id | name\n de | Germany\n fr | France",
+        raw_party="id | land\n a | de\n b | fr",
+        raw_stock="""
+        id | day        | opened     | bill | ship | held | cost
+        1  | 2026-01-01 | 2020-01-01 | a    | b    | 100  | 9
+        1  | 2026-01-02 | 2020-01-01 | a    | b    | 80   | 3
+        2  | 2026-01-01 | 2021-01-01 | a    | b    | 5    | 1
+        """,
+    )
+    project = warehouse.project(ROLES)
+    warehouse.run(project)
+    return project
+
+
+def test_a_second_hop_goes_on_from_the_role_that_its_prefix_names(warehouse, roles):
+    lands = {"bill_to_in_name": "Germany", "ship_to_in_name": "France"}
+    assert_rows(warehouse.table("gold.mart_stocks"), [lands] * 3)
+    unnamed = warehouse.attempt(warehouse.project(ROLES.replace("ship_to_in_", "land_")))
+    assert [issue["message"] for issue in unnamed["issues"]] == [
+        '"lives" starts at "party", which is in the mart 2 times'
+    ]
+
+
+def test_another_date_does_not_split_a_balance(warehouse, roles):
+    answer = warehouse.query(roles, "--metrics", "level", "--by", "opened_year")
+    assert answer[1:] == ["2020-01-01 | 80", "2021-01-01 | ~"]
+
+
+def test_a_metric_converts_all_of_its_amounts_or_fails(warehouse, roles):
+    flags = "--metrics", "dearest"
+    assert warehouse.query(roles, *flags, "--where", "day >= 2026-01-02")[1:] == ["6.00"]
+    result = warehouse.assay("query", roles, *flags)
+    assert result.returncode == 1
+    assert "EUR on 2026-01-01" in result.stderr + result.stdout

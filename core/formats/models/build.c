@@ -59,6 +59,7 @@ typedef struct {
     const assay_sql_target *target; /* NULL to keep the plans, and write no SQL. */
     assay_model_writer *write;
     void *context;
+    const assay_artifact *artifact; /* That is being written. */
 } builder;
 
 /* A table, its reject table and its audits share their expressions, and so their refusals. */
@@ -75,20 +76,29 @@ static void drop_repeats(assay_diag *diag)
     diag->issues.count = count;
 }
 
-static void plan_and_write(assay_model *m, void *context)
+/* In an arena of its own, or a wide entity with an audit for each field would take its square. */
+static void write_artifact(assay_arena *scratch, void *context)
 {
     const builder *b = context;
+    assay_diag diag = {.arena = scratch};
+    assay_sql *sql = assay_sql_lower(&diag, b->target, &b->artifact->output);
+    if (sql && b->write)
+        b->write(b->context, b->artifact, assay_sql_text(sql));
+    ASSAY_EACH (issue, diag.issues)
+        assay_diag_copy(b->model->diag, *issue);
+}
+
+static void plan_and_write(assay_model *m, void *context)
+{
+    builder *b = context;
     m->project->artifacts = (assay_artifacts){0};
     b->plan(m, b->owner);
     bool is_planned = m->diag->issues.count == 0;
-    ASSAY_EACH (artifact, m->project->artifacts) {
-        bool is_wanted =
-            (*artifact)->kind == ASSAY_ARTIFACT_TABLE || (*artifact)->kind == ASSAY_ARTIFACT_AUDIT;
-        assay_sql *sql = is_planned && is_wanted
-                             ? assay_sql_lower(m->diag, b->target, &(*artifact)->output)
-                             : NULL;
-        if (sql && b->write)
-            b->write(b->context, *artifact, assay_sql_text(sql));
+    ASSAY_EACH (each, m->project->artifacts) {
+        b->artifact = *each;
+        if (is_planned &&
+            ((*each)->kind == ASSAY_ARTIFACT_TABLE || (*each)->kind == ASSAY_ARTIFACT_AUDIT))
+            assay_arena_lend(m->arena, write_artifact, b);
     }
     drop_repeats(m->diag);
     m->project->artifacts = (assay_artifacts){0};
@@ -149,7 +159,7 @@ bool assay_project_write(assay_project *project, assay_dialect dialect, assay_mo
                          void *context)
 {
     return build_all(&(builder){project->model, .target = assay_project_target(project, dialect),
-                                write, context});
+                                write, context, NULL});
 }
 
 void assay_plan_for_mart(assay_model *m, assay_mart *mart)

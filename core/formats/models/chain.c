@@ -139,6 +139,11 @@ static bool is_postponed(chain *c, const assay_place *at, assay_op op, assay_cha
     return is_epoch;
 }
 
+static bool is_cast(assay_op op)
+{
+    return op == ASSAY_OP_TO_INT || op == ASSAY_OP_TO_DECIMAL || op == ASSAY_OP_TO_BOOL;
+}
+
 static assay_expr make_step(chain *c, const assay_place *at, const assay_transform *transform,
                             assay_chain_step step, bool is_last)
 {
@@ -161,8 +166,7 @@ static assay_expr make_step(chain *c, const assay_place *at, const assay_transfo
     }
     assay_expr call = assay_transform_apply(at, transform, step, c->value,
                                             is_last ? &c->mapped->field->type : NULL);
-    bool is_cast = op == ASSAY_OP_TO_INT || op == ASSAY_OP_TO_DECIMAL || op == ASSAY_OP_TO_BOOL;
-    return is_cast && assay_expr_is_typed(&call)
+    return is_cast(op) && assay_expr_is_typed(&call)
                ? assay_cast_read(c->model, c->mapped, at, c->value, call.type)
                : call;
 }
@@ -196,11 +200,10 @@ static bool apply_step(chain *c, const assay_place *at, const assay_node *node, 
     c->mapped->may_fail |= c->value.type.kind != ASSAY_STRING || transform->may_give_null;
     c->mapped->is_parsed |= op == ASSAY_OP_PARSE_TS;
     c->enum_map = op == ASSAY_OP_ENUM_MAP ? node : op == ASSAY_OP_TO_STRING ? c->enum_map : NULL;
-    if (op == ASSAY_OP_PARSE_TS || op == ASSAY_OP_PARSE_DATE || op == ASSAY_OP_TO_UTC ||
-        op == ASSAY_OP_CONVERT)
-        ASSAY_PUSH(m->arena, c->losses,
-                   ASSAY_CALL(at, AND, ASSAY_CALL(at, IS_NULL, c->value),
-                              assay_make_is_present(at, before)));
+    bool is_hidden = /* Otherwise the rule coercible tells of a cast that fails. */
+        is_cast(op) && c->mapped->field->entity->is_quality && has_step(c->mapped, "coalesce");
+    if (is_hidden || assay_op_may_lose(op))
+        ASSAY_PUSH(m->arena, c->losses, assay_is_lost(at, before, c->value));
     return true;
 }
 
@@ -233,10 +236,7 @@ static void note_aspects(chain *c)
     assay_model *m = c->model;
     assay_mapped *mapped = c->mapped;
     const assay_place *at = &mapped->at;
-    if (c->losses.count)
-        mapped->aspects[ASSAY_IS_LOST] =
-            assay_mapping_add(m, mapped->mapping, mapped->field->name,
-                              assay_make_any(at, c->losses.items, c->losses.count));
+    assay_note_losses(m, mapped, c->losses);
     if (!c->enum_map)
         return;
     assay_chain_step step = assay_chain_step_of(c->enum_map);

@@ -143,12 +143,36 @@ static void check_name(assay_model *m, assay_place at, const assay_node *check, 
                      assay_quoted(m, name));
 }
 
+static void check_meanings(assay_model *m, assay_place at, const side sides[2])
+{
+    for (size_t i = 0; i < 2; i++) {
+        if (assay_str_is(sides[i].agg, "count"))
+            return;
+        assay_columns keys = {0};
+        ASSAY_EACH (key, sides[i].keys)
+            ASSAY_PUSH(m->arena, keys, &(*key)->column);
+        assay_expr value = assay_make_column(&at, &sides[i].field->column);
+        value.meaning = value.column->meaning;
+        if (sides[i].agg.len)
+            assay_guard_gather(&m->guard, &value, keys);
+    }
+    const assay_meaning *left = &sides[0].field->meaning, *right = &sides[1].field->meaning;
+    if (*left->currency && *right->currency && strcmp(left->currency, right->currency) != 0)
+        ASSAY_REFUSE(at, CURRENCY_MISMATCH, "cannot reconcile %s with %s", left->currency,
+                     right->currency);
+    else if (left->basis && right->basis && left->basis != right->basis)
+        ASSAY_REFUSE(at, TAX_BASIS_MISMATCH, "cannot reconcile %s with %s",
+                     assay_basis_names[left->basis], assay_basis_names[right->basis]);
+}
+
 void assay_guard_checks(assay_model *m)
 {
     assay_map names = {0};
     ASSAY_EACH (check, assay_node_items(m->entity_model, "reconcile")->list) {
         check_name(m, place_of_reconcile(m, check), check, &names);
-        read_sides(m, check, (side[2]){0});
+        side sides[2];
+        if (read_sides(m, check, sides))
+            check_meanings(m, place_of_reconcile(m, check), sides);
     }
     names = (assay_map){0};
     ASSAY_EACH (check, assay_node_items(m->entity_model, "coverage")->list) {

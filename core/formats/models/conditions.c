@@ -47,20 +47,21 @@ assay_expr assay_out_of_bounds(const assay_place *at, assay_expr value, const as
     return assay_make_any(at, tests, count);
 }
 
-/* If some member is no value of the type, they are all compared as text. */
+/* A member that is no value of the type matches nothing. If none is, they are compared as text. */
 assay_expr assay_not_among(const assay_place *at, assay_expr value, const assay_node *list)
 {
     assay_arena *arena = at->diag->arena;
-    assay_expr *args = ASSAY_NEW_ARRAY(arena, assay_expr, list->list.count + 1);
-    args[0] = value;
-    for (size_t i = 0; i < list->list.count; i++) {
-        args[i + 1] =
-            assay_make_spelt(at, assay_scalar_text(arena, &list->list.items[i]), value.type);
-        if (!assay_expr_is_typed(&args[i + 1]) || !assay_expr_is_literal(&args[i + 1]))
-            return assay_not_among(at, assay_make_cast(at, value, string), list);
+    assay_expr_list args = {0};
+    ASSAY_PUSH(arena, args, value);
+    ASSAY_EACH (item, list->list) {
+        assay_expr member = assay_make_spelt(at, assay_scalar_text(arena, item), value.type);
+        if (assay_expr_is_typed(&member) && assay_expr_is_literal(&member))
+            ASSAY_PUSH(arena, args, member);
     }
-    return ASSAY_CALL(
-        at, NOT, assay_make_call(at, assay_function_of(ASSAY_OP_IN), args, list->list.count + 1));
+    if (args.count == 1 && value.type.kind != ASSAY_STRING)
+        return assay_not_among(at, assay_make_cast(at, value, string), list);
+    return ASSAY_CALL(at, NOT,
+                      assay_make_call(at, assay_function_of(ASSAY_OP_IN), args.items, args.count));
 }
 
 static assay_expr has_foreign_character(assay_model *m, const assay_rule *rule, assay_expr text)

@@ -7,7 +7,8 @@
 static assay_draft all_rows(assay_model *m, const assay_verdicts *v, assay_place at,
                             const assay_plan_column **columns)
 {
-    assay_draft d = assay_draft_of(m, at, v->scratch ? v->scratch : v->entity->table);
+    assay_draft d =
+        v->scan ? assay_draft_on(m, at, v->scan) : assay_draft_of(m, at, v->entity->table);
     *columns = d.output.node->columns.items;
     return d;
 }

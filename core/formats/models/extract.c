@@ -132,18 +132,23 @@ static assay_expr document_at(const assay_place *at, const assay_mapping *mappin
                : assay_make_cast(at, bronze, assay_type_of(ASSAY_STRING));
 }
 
+static assay_expr path_within(const assay_place *at, assay_str path)
+{
+    return assay_make_text(
+        at, assay_str_of(assay_format(at->diag->arena, "$%.*s", ASSAY_STR_ARG(inner_path(path)))));
+}
+
 assay_expr assay_mapping_read(assay_model *m, assay_mapping *mapping, const assay_place *at,
                               assay_str path)
 {
     const assay_plan_column *text = assay_map_get(&mapping->extracted, path);
     if (text)
         return assay_make_column(at, text);
-    assay_str name = assay_path_column(path), inner = inner_path(path);
+    assay_str name = assay_path_column(path);
     assay_expr value =
-        inner.len ? ASSAY_CALL(at, JSON_TEXT, document_at(at, mapping, path),
-                               assay_make_text(at, assay_str_of(assay_format(
-                                                       m->arena, "$%.*s", ASSAY_STR_ARG(inner)))))
-                  : assay_bronze_text(at, assay_map_get(&mapping->bronze, name));
+        inner_path(path).len
+            ? ASSAY_CALL(at, JSON_TEXT, document_at(at, mapping, path), path_within(at, path))
+            : assay_bronze_text(at, assay_map_get(&mapping->bronze, name));
     text =
         value.kind == ASSAY_EXPR_COLUMN ? value.column : assay_mapping_add(m, mapping, name, value);
     assay_map_put(m->arena, &mapping->extracted, path, (void *)text);
@@ -206,6 +211,19 @@ static assay_expr is_there(assay_model *m, assay_mapping *mapping, const assay_p
                                             assay_make_bool(at, true))));
 }
 
+assay_expr assay_is_lost(const assay_place *at, assay_expr before, assay_expr after)
+{
+    return ASSAY_CALL(at, AND, ASSAY_CALL(at, IS_NULL, after), assay_make_is_present(at, before));
+}
+
+void assay_note_losses(assay_model *m, assay_mapped *mapped, assay_expr_list losses)
+{
+    if (losses.count)
+        mapped->aspects[ASSAY_IS_LOST] =
+            assay_mapping_add(m, mapped->mapping, mapped->field->name,
+                              assay_make_any(&mapped->at, losses.items, losses.count));
+}
+
 static void note_coercion(assay_model *m, assay_mapped *mapped)
 {
     const assay_place *at = &mapped->at;
@@ -218,9 +236,27 @@ static void note_coercion(assay_model *m, assay_mapped *mapped)
     else
         ASSAY_EACH (operand, from->map)
             ASSAY_PUSH(m->arena, conditions, is_there(m, mapped->mapping, at, operand->value.text));
+    ASSAY_PUSH(m->arena, mapped->unread, assay_make_all(at, conditions.items, conditions.count));
     mapped->aspects[ASSAY_IS_UNCOERCED] =
         assay_mapping_add(m, mapped->mapping, mapped->field->name,
-                          assay_make_all(at, conditions.items, conditions.count));
+                          assay_make_any(at, mapped->unread.items, mapped->unread.count));
+}
+
+/* A variant with no chain takes JSON as it is. By way of text, "12" would become 12. */
+static assay_expr value_of(assay_model *m, assay_mapped *mapped)
+{
+    if (mapped->recipe)
+        return assay_recipe_value(m, mapped);
+    const assay_place *at = &mapped->at;
+    assay_expr value = assay_chain_value(m, mapped);
+    if (mapped->field->type.kind != ASSAY_JSON ||
+        assay_node_items(mapped->node, "transform")->list.count)
+        return value;
+    assay_str path = assay_node_text(mapped->node, "from");
+    assay_expr document = document_at(at, mapped->mapping, path);
+    return document.type.kind == ASSAY_JSON || inner_path(path).len
+               ? ASSAY_CALL(at, JSON_PATH, document, path_within(at, path))
+               : value;
 }
 
 void assay_extract_field(assay_model *m, assay_mapped *mapped)
@@ -228,14 +264,13 @@ void assay_extract_field(assay_model *m, assay_mapped *mapped)
     if (mapped->is_begun)
         return;
     mapped->is_begun = true;
+    mapped->unread = (assay_expr_list){0};
     const assay_place *at = &mapped->at;
     assay_attribute *field = mapped->field;
     bool is_constant = assay_node_get(mapped->node, "const");
     if (is_constant)
         assay_postpone(m, *at, "a const field");
-    assay_expr value = is_constant      ? assay_make_null(at, field->type)
-                       : mapped->recipe ? assay_recipe_value(m, mapped)
-                                        : assay_chain_value(m, mapped);
+    assay_expr value = is_constant ? assay_make_null(at, field->type) : value_of(m, mapped);
     assay_plan_column *column = assay_mapping_add(m, mapped->mapping, field->name, value);
     column->is_part = false;
     column->owner = field;

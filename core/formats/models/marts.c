@@ -66,12 +66,38 @@ static void check_history(assay_model *m, assay_place at, const assay_entity *en
     }
 }
 
-static bool check_fanout(assay_model *m, const assay_mart *mart, assay_place at,
-                         const assay_relationship *r, size_t *parent)
+/* An entity may be in a mart in several roles. A step then goes on from the one whose prefix its
+ * own starts with, as ship_country_ does from ship_. */
+static bool find_parent(assay_model *m, const assay_mart *mart, assay_place at,
+                        const assay_relationship *r, assay_str prefix, size_t *parent)
 {
-    for (*parent = 0;
-         *parent < mart->members.count && mart->members.items[*parent].entity != r->from;)
-        ++*parent;
+    const assay_mart_member *any = NULL, *named = NULL;
+    size_t count = 0;
+    ASSAY_EACH (member, mart->members) {
+        if (member->entity != r->from)
+            continue;
+        count++;
+        any = member;
+        if (assay_str_starts_with(prefix, member->prefix) &&
+            (!named || member->prefix.len > named->prefix.len))
+            named = member;
+    }
+    if (!any)
+        ASSAY_REFUSE(at, FANOUT_RISK, "%s starts at %s, which is not in the mart yet",
+                     assay_quoted(m, r->name), assay_quoted(m, r->from->name));
+    else if (count > 1 && !named)
+        ASSAY_REFUSE(at, GUARDRAIL_ERROR, "%s starts at %s, which is in the mart %zu times",
+                     assay_quoted(m, r->name), assay_quoted(m, r->from->name), count)
+            ->fix = assay_format(
+            m->arena, "Start this step's prefix with that of the one you mean, such as %s.",
+            assay_quoted(m, any->prefix));
+    else
+        *parent = (size_t)((named ? named : any) - mart->members.items);
+    return named || count == 1;
+}
+
+static bool check_fanout(assay_model *m, assay_place at, const assay_relationship *r)
+{
     if (assay_node_has_word(r->node, "cardinality", "one_to_many")) {
         assay_issue *issue =
             ASSAY_REFUSE(at, FANOUT_RISK, "%s is one_to_many, so it would multiply the mart's rows",
@@ -81,10 +107,7 @@ static bool check_fanout(assay_model *m, const assay_mart *mart, assay_place at,
             assay_format(m->arena, "Base a mart on %s instead.", assay_quoted(m, r->to->name));
         return false;
     }
-    if (*parent == mart->members.count)
-        ASSAY_REFUSE(at, FANOUT_RISK, "%s starts at %s, which is not in the mart yet",
-                     assay_quoted(m, r->name), assay_quoted(m, r->from->name));
-    return *parent < mart->members.count;
+    return true;
 }
 
 static void add_via_step(assay_model *m, assay_mart *mart, assay_place step, const assay_node *node)
@@ -93,8 +116,9 @@ static void add_via_step(assay_model *m, assay_mart *mart, assay_place step, con
     const assay_relationship *r =
         assay_look_up(at, ASSAY_FANOUT_RISK, &m->relationship_named, assay_node_get(node, "via"),
                       "the entity model", "relationship");
-    size_t parent;
-    if (!r || !check_fanout(m, mart, at, r, &parent) ||
+    assay_str prefix = assay_node_text(node, "prefix");
+    size_t parent = 0;
+    if (!r || !check_fanout(m, at, r) || !find_parent(m, mart, at, r, prefix, &parent) ||
         (!assay_relationship_is_mapped(at, r) && r->to->mappings.count == 0))
         return;
     check_history(m, at, r->to, node, "either as_of: DATE or reading: current");
@@ -106,10 +130,8 @@ static void add_via_step(assay_model *m, assay_mart *mart, assay_place step, con
         ASSAY_PUSH(m->arena, mart->dates, anchor);
     bool is_repeated = mart->members.items[parent].is_repeated ||
                        assay_node_has_word(r->node, "cardinality", "many_to_one");
-    add_member(
-        m, mart,
-        (assay_mart_member){r->to, r, parent, assay_node_text(node, "prefix"), is_repeated, at},
-        assay_at_key(step, node, "prefix"));
+    add_member(m, mart, (assay_mart_member){r->to, r, parent, prefix, is_repeated, at},
+               assay_at_key(step, node, "prefix"));
 }
 
 assay_str assay_bucket_name(assay_arena *arena, assay_str role, assay_period period)

@@ -179,7 +179,7 @@ static void add_filters(binder *b)
     }
 }
 
-/* Only the rows at the last or first time count, in each bucket of time. */
+/* Only the rows at the last or first time count, in each bucket of that time. */
 static void keep_one_moment(binder *b, const assay_node *policy)
 {
     assay_measuring *how = b->how;
@@ -197,10 +197,12 @@ static void keep_one_moment(binder *b, const assay_node *policy)
         return;
     }
     assay_columns buckets = {0};
-    ASSAY_EACH (key, how->keys)
+    ASSAY_EACH (key, how->keys) {
+        const assay_mart_column *column = assay_map_get(&how->mart->by_name, (*key)->name);
         if (*key == over ||
-            ((assay_mart_column *)assay_map_get(&how->mart->by_name, (*key)->name))->role.len)
+            (column->role.len && assay_mart_scanned(how->mart, column->field->name) == over))
             ASSAY_PUSH(m->arena, buckets, *key);
+    }
     assay_expr time = assay_make_column(at, over), counted = where_it_counts(&b->scope, time);
     assay_expr end =
         assay_make_call(at, assay_function_of(is_last ? ASSAY_OP_MAX : ASSAY_OP_MIN), &counted, 1);

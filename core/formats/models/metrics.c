@@ -1,12 +1,5 @@
-/* The guardrails of metrics: additivity, grain and arithmetic. */
+/* The guardrails of metrics: shape, grain and arithmetic. */
 #include "core/formats/models/measure.h"
-
-static bool is_one_of(assay_str word, const char *const *words)
-{
-    while (*words && !assay_str_is(word, *words))
-        words++;
-    return *words;
-}
 
 static void check_shape(assay_model *m, const assay_metric *metric)
 {
@@ -36,51 +29,6 @@ static void check_shape(assay_model *m, const assay_metric *metric)
         ASSAY_REFUSE(metric->at, NON_ADDITIVE_WITHOUT_COMPONENTS,
                      "%s is non_additive, but has nothing to be worked out from", name)
             ->fix = "Make it a ratio, or give it an expr over what it requires.";
-}
-
-static const assay_attribute *time_in_key(const assay_metric *metric)
-{
-    bool is_listed = false;
-    ASSAY_EACH (mart, metric->marts)
-        is_listed |= (*mart)->is_sound;
-    for (size_t i = 0; is_listed && i < metric->grain->key.count; i++)
-        if (assay_kinds_have(ASSAY_DATES, metric->grain->key.items[i]->type.kind))
-            return metric->grain->key.items[i];
-    return NULL;
-}
-
-static void check_claim(assay_model *m, const assay_metric *metric)
-{
-    const char *name = assay_quoted(m, metric->name);
-    assay_str agg = assay_metric_text(metric, "agg");
-    bool is_additive = assay_metric_is(metric, "additive"),
-         is_distinct = assay_str_is(agg, "count_distinct");
-    const assay_attribute *time =
-        is_additive && assay_str_is(agg, "sum") ? time_in_key(metric) : NULL;
-    if (is_additive && agg.len &&
-        !is_one_of(agg, (const char *[]){"sum", "min", "max", "count", NULL})) {
-        ASSAY_REFUSE(
-            metric->at, FALSE_ADDITIVITY_CLAIM,
-            "%s is called additive, but the %s of a whole does not follow from that of its parts",
-            name, assay_quoted(m, agg))
-            ->fix = is_distinct ? "Make its additivity distinct_count."
-                    : is_one_of(agg, (const char *[]){"avg", "average", NULL})
-                        ? "Make it a ratio of a sum and a count."
-                        : "Make it non_additive, and list what it requires.";
-    } else if (time) {
-        assay_issue *issue =
-            ASSAY_REFUSE(metric->at, FALSE_ADDITIVITY_CLAIM,
-                         "%s is called additive, but sums snapshots: %s is in the key of %s", name,
-                         assay_quoted(m, time->name), assay_quoted(m, metric->grain->name));
-        issue->detail = "A balance would be counted once for each date.";
-        issue->fix = assay_format(
-            m->arena, "Make it semi_additive, with semi_additive: {over: %.*s, rule: last}.",
-            ASSAY_STR_ARG(time->name));
-    } else if (assay_metric_is(metric, "distinct_count") && (!is_distinct || !metric->formula)) {
-        ASSAY_REFUSE(metric->at, FALSE_ADDITIVITY_CLAIM,
-                     "%s is called a distinct_count, but is not the count_distinct of an expr",
-                     name);
-    }
 }
 
 static void check_storage(assay_model *m, const assay_metric *metric)
@@ -246,6 +194,7 @@ static void check_value(assay_model *m, assay_metric *metric, const assay_mart *
     if (m->diag->issues.count == 0 && assay_expr_is_typed(value)) {
         if (mart)
             check_sums(m, metric, mart, value);
+        assay_guard_claimed_value(m, metric, value);
         stand_in(metric, value);
     }
 }
@@ -254,7 +203,7 @@ static void check_metric(assay_model *m, void *subject)
 {
     assay_metric *metric = subject;
     check_shape(m, metric);
-    check_claim(m, metric);
+    assay_guard_claim(m, metric);
     check_storage(m, metric);
     if (assay_metric_key(metric, "ratio") && !metric->lacks_operand)
         assay_guard_ratio(m, metric);
@@ -286,7 +235,7 @@ void assay_guard_metrics(assay_model *m)
     }
     ASSAY_EACH (vertex, m->metric_order) {
         assay_metric *metric = ASSAY_CONTAINER_OF(*vertex, assay_metric, vertex);
-        if (is_one_of(metric->name, reserved))
+        if (assay_is_one_of(metric->name, reserved))
             ASSAY_REFUSE(((assay_place){m->diag, ASSAY_STR("metrics: metrics"), metric->at.span}),
                          GUARDRAIL_ERROR, "the name %s is kept for a generated metric",
                          assay_quoted(m, metric->name));

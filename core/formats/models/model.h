@@ -66,7 +66,10 @@ struct assay_mapped {
     bool may_be_null;         /* A step of its chain gives null on purpose. */
     bool is_begun, is_parsed;
     bool may_fail; /* To read its text. Otherwise its value is null only where that is. */
-    const assay_plan_column *aspects[ASSAY_ASPECT_COUNT]; /* In scratch. */
+
+    /* In scratch. */
+    const assay_plan_column *aspects[ASSAY_ASPECT_COUNT];
+    assay_expr_list unread; /* Each is true if an operand is lost, and the value may not show it. */
 };
 
 struct assay_mapping {
@@ -181,6 +184,13 @@ typedef struct {
     ASSAY_VEC(assay_metric *) measures; /* With the halves of a ratio in its place. */
 } assay_rollup;
 
+/* How the value of a metric follows from its values over parts of the rows. */
+typedef enum {
+    ASSAY_NOT_AT_ALL,
+    ASSAY_BY_ADDING,
+    ASSAY_BY_CHOOSING, /* The least or the greatest. */
+} assay_combining;
+
 struct assay_metric {
     assay_vertex vertex; /* It needs the metrics that it requires, and the operands of its ratio. */
     assay_str name;
@@ -190,6 +200,7 @@ struct assay_metric {
     assay_entity *grain;             /* NULL unless that is an entity. */
     const assay_attribute *namesake; /* A mapped field of the same name. May be NULL. */
     bool is_reachable, reads_rows, lacks_operand;
+    assay_combining combining;
     ASSAY_VEC(assay_mart *) marts; /* That list it. */
     assay_plan_column value;       /* Stands for it in the checks of metrics that need it. */
     assay_meaning meaning;
@@ -388,6 +399,16 @@ void assay_extract_field(assay_model *m, assay_mapped *mapped);
 /* Puts a column on top of a mapping's rows, with the value's meaning. */
 assay_plan_column *assay_mapping_add(assay_model *m, assay_mapping *mapping, assay_str name,
                                      assay_expr value);
+
+/* Whether a step makes null of something, and the aspect for any of several such. */
+assay_expr assay_is_lost(const assay_place *at, assay_expr before, assay_expr after);
+void assay_note_losses(assay_model *m, assay_mapped *mapped, assay_expr_list losses);
+
+static inline bool assay_op_may_lose(assay_op op)
+{
+    return op == ASSAY_OP_PARSE_TS || op == ASSAY_OP_PARSE_DATE || op == ASSAY_OP_TO_UTC ||
+           op == ASSAY_OP_CONVERT;
+}
 
 /* The text at a path, and that of a whole column of the source. */
 assay_expr assay_mapping_read(assay_model *m, assay_mapping *mapping, const assay_place *at,

@@ -73,6 +73,7 @@ void assay_add_audit(assay_draft *d, const void *owner, bool is_blocking, const 
 typedef struct {
     assay_entity *entity;
     assay_artifact *scratch; /* That holds them. NULL if they all go into the table as they are. */
+    const assay_plan_node *scan; /* Of that. One serves all the audits, however many. */
 
     /* Positions among its columns. It starts as the entity's table does, but for the flags. */
     size_t width; /* Of that part. */

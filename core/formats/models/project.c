@@ -159,13 +159,13 @@ static int compare_issues(const void *a, const void *b)
 static void guard(assay_model *m)
 {
     assay_move_issues(&m->later[ASSAY_GUARDRAILS], m->diag);
-    if (m->conversion.path.ptr && m->rates)
-        find_rates(m);
     order_entities(m);
     assay_guard_checks(m);
     assay_guard_marts(m);
     assay_guard_metrics(m);
     assay_guard_rollups(m);
+    if (m->conversion.path.ptr && m->rates)
+        find_rates(m);
     if (m->diag->issues.count)
         qsort(m->diag->issues.items, m->diag->issues.count, sizeof(assay_issue *), compare_issues);
 }

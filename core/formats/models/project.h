@@ -95,6 +95,7 @@ typedef struct {
     /* After planning. */
     assay_artifacts artifacts;     /* Each after all that it reads. */
     ASSAY_VEC(const char *) notes; /* What a build will do otherwise than the files ask. */
+    bool query_reads_rates;        /* So that a built mart is not enough to answer it. */
 
     struct assay_model *model;
 } assay_project;
@@ -145,7 +146,7 @@ enum {
     ASSAY_MAX_METRIC_ROWS = 50000 /* A greater limit is lowered to this. */
 };
 
-/* In place of assay_project_plan. Gives the query, which reads only `*mart`, and plans only what
+/* In place of assay_project_plan. Gives the query, which reads `*mart`, and plans only what
  * that is built from, with its audits. NULL after reporting why not; a fault of the request is at
  * a path that starts with "query". */
 const assay_output *assay_project_plan_query(assay_project *project,

@@ -342,7 +342,9 @@ const assay_output *assay_project_plan_query(assay_project *project,
     read_request(&p);
     if (!has_failed(&p))
         choose_mart(&p);
+    m->conversion = (assay_expr){0};
     const assay_output *output = has_failed(&p) ? NULL : plan_on_mart(&p);
+    project->query_reads_rates = m->conversion.path.ptr;
     if (has_failed(&p))
         return NULL;
     assay_plan_for_mart(m, p.mart);

@@ -62,6 +62,7 @@ void assay_resolve_recipes(assay_model *m)
 
 typedef struct {
     const assay_plan_column *column;
+    assay_expr text;
     const assay_canonical *canonical;
     bool is_read_by_row, is_aggregated;
 } operand;
@@ -104,9 +105,9 @@ static operand *read_operand(assay_model *m, assay_mapped *mapped, const assay_p
     assay_type type = o->canonical ? assay_declared_type(o->canonical->type) : mapped->field->type;
     if (o->canonical && !type.kind)
         assay_refuse_type(*at, o->canonical->type);
-    assay_expr text = assay_mapping_read(m, mapped->mapping, at, entry->value.text);
+    o->text = assay_mapping_read(m, mapped->mapping, at, entry->value.text);
     assay_expr value =
-        type.kind ? assay_cast_read(m, mapped, at, text, type) : assay_make_fault(at);
+        type.kind ? assay_cast_read(m, mapped, at, o->text, type) : assay_make_fault(at);
     assay_plan_column *column = assay_mapping_add(m, mapped->mapping, entry->key.text, value);
     if (o->canonical && o->canonical->meaning.unit)
         column->meaning = &o->canonical->meaning;
@@ -129,15 +130,68 @@ static void check_grain(assay_model *m, assay_place at, const assay_mapped *mapp
     }
 }
 
-/* A product may be at the author's own rate. */
-static void check_currency(assay_model *m, assay_place at, const assay_mapped *mapped,
-                           const assay_expr *value)
+/* A product may be at the author's own rate, and only arithmetic can add or remove a tax. */
+static void check_meaning(assay_model *m, assay_place at, const assay_mapped *mapped,
+                          const assay_expr *value)
 {
     const char *held = value->meaning->currency,
                *wanted = mapped->field->canonical->meaning.currency;
+    assay_basis basis = mapped->field->canonical->meaning.basis;
     if (*held && *wanted && strcmp(held, wanted) != 0 && !value->meaning->is_product)
         ASSAY_REFUSE(at, CURRENCY_MISMATCH, "the recipe gives %s, but %s is declared in %s", held,
                      assay_quoted(m, mapped->field->name), wanted);
+    else if (value->kind == ASSAY_EXPR_COLUMN && basis && value->meaning->basis &&
+             value->meaning->basis != basis)
+        ASSAY_REFUSE(at, TAX_BASIS_MISMATCH, "the recipe gives %s, but %s is declared %s",
+                     assay_basis_names[value->meaning->basis], assay_quoted(m, mapped->field->name),
+                     assay_basis_names[basis]);
+}
+
+/* Whether a null operand always makes it null. */
+static bool is_arithmetic(const assay_expr *value)
+{
+    ASSAY_EACH (arg, value->args)
+        if (!is_arithmetic(arg))
+            return false;
+    return value->kind != ASSAY_EXPR_CALL ||
+           assay_operations[value->function->op].effect == ASSAY_ADDS ||
+           assay_operations[value->function->op].effect == ASSAY_MULTIPLIES;
+}
+
+static void list_losses(const assay_place *at, const assay_expr *value, assay_expr_list *losses)
+{
+    ASSAY_EACH (arg, value->args)
+        list_losses(at, arg, losses);
+    if (value->kind == ASSAY_EXPR_CALL && assay_op_may_lose(value->function->op))
+        ASSAY_PUSH(at->diag->arena, *losses, assay_is_lost(at, *value->args.items, *value));
+}
+
+/* Under rules, an operand that cannot be read is null, which a COALESCE would then hide. */
+static void note_aspects(assay_model *m, assay_mapped *mapped, const binder *b,
+                         const assay_expr *value)
+{
+    const assay_place *at = &mapped->at;
+    assay_expr_list losses = {0};
+    bool may_hide = mapped->field->entity->is_quality && !is_arithmetic(value);
+    ASSAY_EACH (entry, assay_node_items(mapped->node, "from")->map) {
+        const operand *o = assay_map_get(&b->operands, entry->key.text);
+        if (may_hide && o->column->type.kind != ASSAY_STRING)
+            ASSAY_PUSH(m->arena, mapped->unread,
+                       assay_is_lost(at, o->text, assay_make_column(at, o->column)));
+    }
+    list_losses(at, value, &losses);
+    assay_note_losses(m, mapped, losses);
+}
+
+/* A quotient is rounded once, so the last one takes the field's places. */
+static assay_expr as_field(const assay_place *at, assay_expr value, assay_type field)
+{
+    if (assay_expr_is_call(&value, ASSAY_OP_DIVIDE) && value.type.precision && field.precision)
+        value.type =
+            assay_type_decimal(ASSAY_MIN(value.type.precision - value.type.scale + field.scale + 1,
+                                         ASSAY_MAX_PRECISION),
+                               field.scale);
+    return assay_make_cast(at, value, field);
 }
 
 assay_expr assay_recipe_value(assay_model *m, assay_mapped *mapped)
@@ -158,8 +212,8 @@ assay_expr assay_recipe_value(assay_model *m, assay_mapped *mapped)
     assay_guard_value(m, &m->later[ASSAY_GUARDRAILS], value);
     check_grain(m, refusals, mapped, &b);
     if (assay_expr_is_typed(value))
-        check_currency(m, refusals, mapped, value);
-    assay_expr result = assay_make_cast(&at, *value, mapped->field->type);
+        check_meaning(m, refusals, mapped, value);
+    assay_expr result = as_field(&at, *value, mapped->field->type);
     if (m->later[ASSAY_GUARDRAILS].issues.count == refusals_before)
         assay_move_issues(&typing, &m->later[ASSAY_GUARDRAILS]);
     assay_list_typed(m, value);
@@ -168,5 +222,8 @@ assay_expr assay_recipe_value(assay_model *m, assay_mapped *mapped)
         assay_postpone(m, mapped->at, "an aggregate in a recipe");
     if (assay_node_find(mapped->recipe, "types"))
         assay_postpone(m, mapped->at, "the types of a recipe");
-    return assay_expr_is_typed(&result) ? result : assay_make_null(&at, mapped->field->type);
+    if (!assay_expr_is_typed(&result))
+        return assay_make_null(&at, mapped->field->type);
+    note_aspects(m, mapped, &b, value);
+    return result;
 }

@@ -4,6 +4,7 @@
 /* Positions of some of its columns. */
 enum {
     REJECT_ID = 0,
+    RAW = 6,
     FIRST_SEEN = 10,
     LAST_SEEN = 11,
 };
@@ -94,6 +95,41 @@ static assay_expr has_expired(assay_draft *d, const assay_verdicts *v,
     return assay_make_is_true(at, ASSAY_CALL(at, GT, age, assay_make_integer(at, hours)));
 }
 
+static assay_expr member_of(const assay_draft *d, assay_expr object, assay_str name)
+{
+    return ASSAY_CALL(&d->at, JSON_TEXT, object,
+                      text(d, assay_format(d->model->arena, "$.%.*s", ASSAY_STR_ARG(name))));
+}
+
+/* An earlier run may have stored a column that is redacted now. Such a row keeps the columns that a
+ * new one would have, as text. */
+static assay_expr redacted(const assay_draft *d, const assay_entity *entity, assay_expr raw)
+{
+    assay_arena *arena = d->model->arena;
+    assay_map settled = {0};
+    assay_expr_list leaks = {0}, parts = {0};
+    ASSAY_EACH (path,
+                assay_node_items(assay_node_find(entity->node, "quarantine"), "redact")->list) {
+        assay_str name = assay_path_column(path->text);
+        assay_map_put(arena, &settled, name, &settled);
+        ASSAY_PUSH(arena, leaks, assay_make_is_present(&d->at, member_of(d, raw, name)));
+    }
+    if (leaks.count == 0)
+        return raw;
+    ASSAY_EACH (mapping, entity->mappings) {
+        ASSAY_EACH (column, (*mapping)->scan->columns) {
+            if (assay_map_put(arena, &settled, column->name, &settled))
+                continue;
+            ASSAY_PUSH(arena, parts, assay_make_text(&d->at, column->name));
+            ASSAY_PUSH(arena, parts, member_of(d, raw, column->name));
+        }
+    }
+    return ASSAY_CALL(
+        &d->at, IF, assay_make_any(&d->at, leaks.items, leaks.count),
+        assay_make_call(&d->at, assay_function_of(ASSAY_OP_JSON_OBJECT), parts.items, parts.count),
+        raw);
+}
+
 static const assay_output *merge_with_previous(assay_model *m, const assay_verdicts *v,
                                                assay_artifact *table, assay_place at)
 {
@@ -102,8 +138,10 @@ static const assay_output *merge_with_previous(assay_model *m, const assay_verdi
     scan->table = &table->previous;
     assay_draft sides[] = {assay_draft_on(m, at, scan), quarantined(m, v, at)};
     size_t width = scan->columns.count;
-    ASSAY_EACH (column, scan->columns)
-        assay_draft_pass(sides, column);
+    for (size_t i = 0; i < width; i++) {
+        assay_expr old = assay_draft_read(sides, &scan->columns.items[i]);
+        assay_draft_give(sides, old.column->name, i == RAW ? redacted(sides, v->entity, old) : old);
+    }
     assay_output *both = ASSAY_NEW_ARRAY(m->arena, assay_output, 2);
     for (size_t i = 0; i < 2; i++) {
         assay_draft_give(&sides[i], ASSAY_STR("is_current"), assay_make_bool(&at, i));

@@ -2,6 +2,8 @@
  * the declarations of quality that cannot mean anything. */
 #include "core/formats/models/model.h"
 
+#include "core/base/closest.h"
+
 #include <stdlib.h>
 
 static assay_disposition disposition_of(const assay_node *rule)
@@ -205,6 +207,31 @@ static void check_ingestion(assay_model *m, const assay_mapping *mapping)
         ->fix = "List each under unmapped.";
 }
 
+/* A column that no mapping names is never stored. But one that is nearly this one is. */
+static void check_redaction(assay_model *m, const assay_entity *entity, const assay_node *path)
+{
+    assay_str name = assay_path_column(path->text);
+    assay_closest closest = assay_closest_to(name);
+    bool is_read = false, is_listed = false;
+    ASSAY_EACH (mapping, entity->mappings) {
+        ASSAY_EACH (read, (*mapping)->paths)
+            is_read |= assay_str_equal(assay_path_column(read->node->text), name);
+        ASSAY_EACH (other, assay_node_items((*mapping)->node, "unmapped")->list) {
+            is_listed |= assay_str_equal(assay_path_column(other->text), name);
+            assay_closest_offer(&closest, assay_path_column(other->text));
+        }
+    }
+    assay_place at = assay_at(entity->at, path, "quarantine.redact");
+    if (is_read)
+        ASSAY_REFUSE(at, REDACTION_CONFLICT, "the column %s is redacted, but a mapping reads it",
+                     assay_quoted(m, name))
+            ->detail = "A rejected row could not be mapped again without it.";
+    else if (!is_listed && closest.best.ptr)
+        ASSAY_REFUSE(at, REDACTION_CONFLICT, "no mapping lists %s, and %s would be stored as it is",
+                     assay_quoted(m, name), assay_quoted(m, closest.best))
+            ->fix = "Spell it as the mapping does, or list it under unmapped.";
+}
+
 static void check_quarantine(assay_model *m, const assay_entity *entity)
 {
     const assay_node *quarantine = assay_node_find(entity->node, "quarantine");
@@ -221,17 +248,8 @@ static void check_quarantine(assay_model *m, const assay_entity *entity)
         issue->fix = "Give the entity quarantine: {retention: 90d}, or another duration.";
         return;
     }
-    const assay_node *redact = assay_node_items(quarantine, "redact");
-    assay_map read = {0};
-    for (size_t i = 0; redact->list.count && i < entity->mappings.count; i++)
-        ASSAY_EACH (path, entity->mappings.items[i]->paths)
-            assay_map_put(m->arena, &read, assay_path_column(path->node->text), &read);
-    ASSAY_EACH (path, redact->list)
-        if (assay_map_get(&read, assay_path_column(path->text)))
-            ASSAY_REFUSE(assay_at(entity->at, path, "quarantine.redact"), REDACTION_CONFLICT,
-                         "the column %s is redacted, but a mapping reads it",
-                         assay_quoted(m, assay_path_column(path->text)))
-                ->detail = "A rejected row could not be mapped again without it.";
+    ASSAY_EACH (path, assay_node_items(quarantine, "redact")->list)
+        check_redaction(m, entity, path);
 }
 
 /* Such as coercible on a string, once it has had its say in the checks. */

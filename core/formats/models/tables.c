@@ -59,9 +59,12 @@ assay_draft assay_draft_mart_assert(assay_model *m, assay_place at, const assay_
     ASSAY_EACH (name, assay_node_items(node, "by")->list)
         ASSAY_PUSH(m->arena, keys, assay_mart_scanned(mart, name->text));
     assay_str agg = assay_node_text(node, "agg");
-    assay_expr value = assay_formula_aggregate(
-        &at, agg, assay_draft_read(&d, assay_mart_scanned(mart, assay_node_text(node, "measure"))));
-    value = assay_draft_group(&d, keys, agg, value);
+    assay_expr value =
+        assay_draft_read(&d, assay_mart_scanned(mart, assay_node_text(node, "measure")));
+    value.meaning = value.column->meaning;
+    if (value.meaning && !assay_str_is(agg, "count"))
+        assay_guard_gather(&m->guard, &value, keys);
+    value = assay_draft_group(&d, keys, agg, assay_formula_aggregate(&at, agg, value));
     assay_draft_keep(&d, assay_out_of_bounds(&at, value, node));
     return d;
 }

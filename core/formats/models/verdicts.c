@@ -49,9 +49,22 @@ static assay_expr outlives_duplicates(judge *j, const assay_node *dedupe)
     if (j->entity->mappings.count > 1)
         order_by(j, &order, j->entity->source);
     order_by(j, &order, ordering_column(j, assay_ingestion_names[ASSAY_SOURCE_ROW_ID]));
-    assay_expr place = assay_draft_window(j->rows, values_of(j->model->arena, j->entity->key),
-                                          order, assay_make_row_number(at));
-    return ASSAY_CALL(at, EQ, place, assay_make_integer(at, 1));
+
+    /* A key that could not be read is null too, but is nobody's duplicate. */
+    assay_columns key = values_of(j->model->arena, j->entity->key);
+    assay_expr_list faults = {0};
+    ASSAY_EACH (part, j->entity->key)
+        if ((*part)->aspects[ASSAY_IS_UNCOERCED])
+            ASSAY_PUSH(j->model->arena, faults,
+                       assay_make_column(at, (*part)->aspects[ASSAY_IS_UNCOERCED]));
+    assay_expr is_unread = assay_make_is_true(at, assay_make_any(at, faults.items, faults.count));
+    if (faults.count)
+        ASSAY_PUSH(j->model->arena, key,
+                   assay_draft_add(j->rows, ASSAY_STR("_is_unread"), is_unread));
+    assay_expr is_first =
+        ASSAY_CALL(at, EQ, assay_draft_window(j->rows, key, order, assay_make_row_number(at)),
+                   assay_make_integer(at, 1));
+    return faults.count ? ASSAY_CALL(at, OR, is_first, is_unread) : is_first;
 }
 
 static assay_expr is_repeated(judge *j, const assay_rule *rule)
@@ -207,7 +220,7 @@ assay_verdicts assay_plan_verdicts(assay_model *m, assay_entity *entity, assay_d
     give_verdicts(&j, &v, fired);
     v.scratch = assay_new_table(m, "silver", "_%.*s__judged", ASSAY_STR_ARG(entity->name));
     v.scratch->kind = ASSAY_ARTIFACT_SCRATCH;
-    assay_add_table(rows, entity, v.scratch);
+    v.scan = assay_scan_table(m, assay_add_table(rows, entity, v.scratch));
     return v;
 }
 
