@@ -42,8 +42,9 @@ static void add_inputs(assay_builder *b)
     for (size_t i = 0; i < project->inputs.count; i++) {
         assay_model_input *input = project->inputs.items[i];
         if (input->is_needed)
-            assay_reading_add(&b->runner.reading, b->checked->needs[i]->found, &input->table,
-                              input->wants_text);
+            assay_reading_add(&b->runner.reading, b->checked->needs[i]->found,
+                              input->is_rates ? &b->runner.target->rates : &input->table,
+                              !input->is_rates);
     }
 }
 

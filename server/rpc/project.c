@@ -102,7 +102,7 @@ static const assay_schema *as_strings(assay_arena *arena, const assay_schema *sc
 
 void assay_project_fill_input(assay_job *job, const assay_need *need, assay_model_input *input)
 {
-    if (assay_job_fill(job, need, &input->found) && input->wants_text && is_text_file(need->found))
+    if (assay_job_fill(job, need, &input->found) && !input->is_rates && is_text_file(need->found))
         input->found.schema = as_strings(job->arena, input->found.schema);
 }
 

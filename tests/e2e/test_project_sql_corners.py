@@ -1,7 +1,8 @@
 """Features that meet one another, and names that SQL could mistake, on every engine."""
 
 import pytest
-from modelling import assert_rows, delivered, grid
+from harness import assay
+from modelling import assert_rows, delivered, grid, write_project
 
 NAMES = ["key", "key_2", "part_1", "id_2", "Mixed", "two words", 'a"b', "it's", "größe", "a.b", "1"]
 
@@ -366,3 +367,17 @@ def test_a_metric_converts_all_of_its_amounts_or_fails(warehouse, roles):
     result = warehouse.assay("query", roles, *flags)
     assert result.returncode == 1
     assert "EUR on 2026-01-01" in result.stderr + result.stdout
+
+
+def test_the_rates_may_be_a_file(tmp_path):
+    files = {
+        "rates": "held,wanted,rate,since,until\nEUR,USD,2,2026-01-01,",
+        "raw_land": "id,name",
+        "raw_party": "id,land",
+        "raw_stock": "id,day,opened,bill,ship,held,cost\n1,2026-01-02,,,,,3",
+    }
+    for name, text in files.items():
+        (tmp_path / f"{name}.csv").write_text(text + "\n")
+    project = write_project(tmp_path / "project", ROLES)
+    result = assay("query", project, "--source", tmp_path, "--metrics", "dearest")
+    assert result.stdout.split()[-1:] == ["6.00"], result.stderr

@@ -3,10 +3,10 @@
 
 #include <stdlib.h>
 
-static assay_model_input *add_input(assay_model *m, const char *layer, assay_str name)
+static assay_model_input *add_input(assay_model *m, assay_str name, bool is_rates)
 {
     assay_model_input *input = ASSAY_NEW(m->arena, assay_model_input);
-    *input = (assay_model_input){layer, name, .wants_text = *layer == 'b'};
+    *input = (assay_model_input){is_rates ? "silver" : "bronze", name, .is_rates = is_rates};
     ASSAY_PUSH(m->arena, m->project->inputs, input);
     return input;
 }
@@ -26,12 +26,12 @@ static void list_inputs(assay_model *m)
     ASSAY_EACH (node, m->mapping_nodes) {
         assay_str source = assay_node_text(*node, "source");
         if (!assay_map_get(&m->inputs, source))
-            assay_map_put(m->arena, &m->inputs, source, add_input(m, "bronze", source));
+            assay_map_put(m->arena, &m->inputs, source, add_input(m, source, false));
         needs_rates |=
             converts(assay_node_items(*node, "key")) || converts(assay_node_items(*node, "fields"));
     }
     if (needs_rates && m->catalog && m->catalog->rates)
-        m->rates = add_input(m, "silver", m->catalog->rates->relation);
+        m->rates = add_input(m, m->catalog->rates->relation, true);
 }
 
 assay_project *assay_project_parse(assay_arena *arena, const assay_model_file *files, size_t count,

@@ -29,7 +29,7 @@ const char *assay_model_kind(const assay_node *root, assay_str text);
 typedef struct {
     const char *layer; /* "bronze", or "silver" for the rates. */
     assay_str name;
-    bool wants_text; /* The cells of a CSV or JSON lines file are to be given as strings. */
+    bool is_rates; /* Any other is to have the cells of a CSV or JSON lines file as strings. */
 
     /* For the caller to set, with the name that the resource was found by. Without a source, leave
      * it empty: every column is then taken to be there. */
