@@ -11,9 +11,7 @@ def test_a_field_or_a_source_may_have_any_name(warehouse):
     # Trino has only lower-case names.
     spell = str.lower if warehouse.dialect == "trino" else str
     source, unique = 'it\'s a "table"', [{"rule": "unique", "on_fail": "flag"}]
-    fields = {
-        name: {"type": "int", "from": f"$.{spell(f'Column_{i}')}"} for i, name in enumerate(NAMES)
-    }
+    fields = {name: {"type": "int", "from": f"$.COLUMN_{i}"} for i, name in enumerate(NAMES)}
     fields['a"b']["quality"] = unique
     entity = {
         "sources": {source: {}},
@@ -28,6 +26,7 @@ def test_a_field_or_a_source_may_have_any_name(warehouse):
     assert_rows(warehouse.table("silver.part_1"), [{spell(n): str(NAMES.index(n)) for n in NAMES}])
     (rejected,) = warehouse.table("silver.part_1__reject")
     assert rejected["key_values"] == {"it's": NAMES.index("it's"), "key": None}
+    assert rejected["raw"]["COLUMN_0"] == "x"
     assert rejected["mapping"] == f"{source}->part_1"
 
 

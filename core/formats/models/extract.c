@@ -32,17 +32,35 @@ typedef struct {
     assay_mapping *mapping;
     assay_map known; /* The source's columns. */
     ASSAY_VEC(assay_column) columns;
+    ASSAY_VEC(assay_str) names; /* Of those, as the mapping spells them. */
     assay_map listed;
 } scanner;
+
+/* Exports differ in the case of their headers, so that matters only between two columns. */
+static const assay_column *find_known(const scanner *s, assay_str name)
+{
+    const assay_column *found = assay_map_get(&s->known, name);
+    if (found || s->known.count == 0)
+        return found;
+    ASSAY_EACH (column, *s->mapping->input->found.schema) {
+        if (!assay_str_equal_ignoring_case(column->name, name))
+            continue;
+        if (found)
+            return NULL;
+        found = column;
+    }
+    return found;
+}
 
 static void list_column(scanner *s, assay_str name, const struct assay_read *path)
 {
     assay_model *m = s->model;
     const assay_input *found = &s->mapping->input->found;
-    const assay_column *known = assay_map_get(&s->known, name);
+    const assay_column *known = find_known(s, name);
     if ((found->schema && !known && !path) || assay_map_put(m->arena, &s->listed, name, s))
         return;
     ASSAY_PUSH(m->arena, s->columns, known ? *known : assay_column_unseen(name));
+    ASSAY_PUSH(m->arena, s->names, name);
     if (known || !found->schema)
         return;
     assay_place at = assay_at(
@@ -89,8 +107,10 @@ static void scan_source(assay_model *m, assay_mapping *mapping)
     scan->table = &mapping->input->table;
     mapping->rows = mapping->scan = scan;
     mapping->bronze = mapping->extracted = mapping->casts = (assay_map){0};
-    ASSAY_EACH (column, scan->columns)
-        assay_map_put(m->arena, &mapping->bronze, column->name, column);
+    for (size_t i = 0; i < s.names.count; i++) {
+        scan->columns.items[i].name = s.names.items[i];
+        assay_map_put(m->arena, &mapping->bronze, s.names.items[i], &scan->columns.items[i]);
+    }
 }
 
 assay_plan_column *assay_mapping_add(assay_model *m, assay_mapping *mapping, assay_str name,
