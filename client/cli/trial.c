@@ -115,13 +115,9 @@ static bool give_rows(assay_trial *t)
 {
     assay_reading *reading = &t->builder.runner.reading;
     size_t issues_before = t->diag->issues.count;
-    assay_table *rates = &t->builder.runner.target->rates; /* A project's is a copy. */
-    ASSAY_EACH (table, reading->tables) {
+    ASSAY_EACH (table, reading->tables)
         table->sql->sql = select_rows(t, assay_case_rows(t->subject->cases, t->c, table->sql->name),
                                       table->sql->schema, table->sql->schema);
-        if (table->sql->schema == rates->schema)
-            rates->sql = table->sql->sql;
-    }
     reading->tables.count = 0;
     reading->stop = &t->stop;
     reading->is_parallel = reading->writes_source = false;
