@@ -29,6 +29,9 @@ for argument in "$@"; do
     esac
 done
 
+# Two runs may go side by side, but only one installs at a time.
+exec {lock}<tests/run.sh
+flock "$lock"
 deploy/setup.sh
 install_packages "${test_packages[@]}"
 [[ -e build/tools/sarif-2.1.0-rtm.5.json ]] ||
@@ -48,6 +51,7 @@ if [[ -v ASSAY_ALL_TIERS && -z ${ASSAY_TRINO-} ]]; then
         micromamba create -y -p "$ASSAY_TRINO" -c conda-forge "$trino"
     fi
 fi
+exec {lock}<&-
 
 cmake --preset "$preset" --log-level=WARNING >/dev/null
 cmake --build --preset "$preset"

@@ -2,6 +2,7 @@
 #include "server/rpc/gather.h"
 
 #include "core/base/utf8.h"
+#include "server/config/members.h"
 
 #include <stdlib.h>
 
@@ -17,13 +18,6 @@ typedef struct {
 
 typedef ASSAY_VEC(directory *) directories;
 
-/* One pass over the text, where assay_model_kind would make one for each key. */
-static bool may_have_kind(assay_str text)
-{
-    const assay_str suffix = ASSAY_STR("_version");
-    return memmem(text.ptr, text.len, suffix.ptr, suffix.len);
-}
-
 static directories group(assay_arena *arena, const assay_checked *c)
 {
     directories all = {0};
@@ -38,7 +32,7 @@ static directories group(assay_arena *arena, const assay_checked *c)
             ASSAY_PUSH(arena, all, d);
         }
         ASSAY_PUSH(arena, d->entries, (entry){given, i});
-        d->may_be_project = d->may_be_project || may_have_kind(c->documents[i].text);
+        d->may_be_project = d->may_be_project || assay_member_may_have_kind(c->documents[i].text);
     }
     return all;
 }
