@@ -11,6 +11,7 @@
 enum {
     INSERT_AS_SNIPPET = 2,
     HINT_OF_TYPE = 1,
+    MAX_ISSUES_FIXED = 16, /* In one request, since each fix is tried on the whole text. */
 };
 
 typedef struct {
@@ -262,31 +263,36 @@ FEATURE(prepare_rename, "rename", put_old_name)
 FEATURE(rename, "rename", put_renaming)
 
 static void put_action(const answer *a, const Assay__V1__Issue *issue, const char *title,
-                       Assay__V1__Edit *edit)
+                       Assay__V1__Edit *edit, bool is_preferred)
 {
     assay_lsp_put(a->out, "{'title':%s,'kind':'quickfix','isPreferred':%b,'diagnostics':[", title,
-                  edit == issue->edit);
+                  is_preferred);
     assay_put_diagnostic(a->out, a->buffer->uri, issue);
     assay_lsp_put(a->out, "],'edit':");
     put_changes(a, &edit, 1);
     assay_lsp_put(a->out, "}");
 }
 
+static const char *title_of(const answer *a, const Assay__V1__Edit *edit)
+{
+    assay_span old = assay_span_offsets(edit->span);
+    if (*edit->document || old.start == old.end || strcmp(edit->new_text, " ") == 0)
+        return assay_format(a->out->arena, "Write \"%s\"", edit->new_text);
+    return assay_format(a->out->arena, "Change %.*s to %s", (int)(old.end - old.start),
+                        a->buffer->text.ptr + old.start, edit->new_text);
+}
+
 static void put_actions(const answer *a, const Assay__V1__Issue *issue)
 {
-    if (issue->edit) {
-        const char *text = issue->edit->new_text;
-        assay_span old = assay_span_offsets(issue->edit->span);
-        bool is_plain = !*issue->edit->document && old.start < old.end && strcmp(text, " ") != 0;
-        put_action(a, issue,
-                   is_plain ? assay_format(a->out->arena, "Change %.*s to %s",
-                                           (int)(old.end - old.start),
-                                           a->buffer->text.ptr + old.start, text)
-                            : assay_format(a->out->arena, "Write \"%s\"", text),
-                   issue->edit);
+    assay_arena *arena = a->out->arena;
+    Assay__V1__Edit *edit = issue->edit ? assay_fix_vet(arena, a->buffer, issue->edit, true) : NULL;
+    if (edit)
+        put_action(a, issue, title_of(a, edit), edit, true);
+    for (size_t i = 0; i < issue->n_choices; i++) {
+        edit = assay_fix_vet(arena, a->buffer, issue->choices[i]->edit, false);
+        if (edit)
+            put_action(a, issue, issue->choices[i]->title, edit, false);
     }
-    for (size_t i = 0; i < issue->n_choices; i++)
-        put_action(a, issue, issue->choices[i]->title, issue->choices[i]->edit);
 }
 
 static bool is_on_lines(const Assay__V1__Issue *issue, const assay_node *params)
@@ -307,8 +313,8 @@ static void put_all_actions(const answer *a, const assay_file_report *sliced)
         buffer->whole->folder && buffer->is_judged ? buffer->report : NULL, sliced};
     size_t length_before = a->out->count;
     for (size_t i = 0; i < 2 && a->out->count == length_before; i++)
-        for (size_t j = 0; reports[i] && j < reports[i]->n_issues; j++)
-            if (is_on_lines(reports[i]->issues[j], a->params))
+        for (size_t j = 0, count = 0; reports[i] && j < reports[i]->n_issues; j++)
+            if (is_on_lines(reports[i]->issues[j], a->params) && count++ < MAX_ISSUES_FIXED)
                 put_actions(a, reports[i]->issues[j]);
 }
 

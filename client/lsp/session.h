@@ -174,6 +174,10 @@ void assay_publish_closed(assay_session *s, const assay_whole *whole, const assa
                           const assay_verdict *now);
 void assay_put_diagnostic(assay_buf *out, const char *uri, const Assay__V1__Issue *issue);
 
+/* fixes.c. The edit as it can safely be made, or NULL. */
+Assay__V1__Edit *assay_fix_vet(assay_arena *arena, const assay_buffer *buffer,
+                               Assay__V1__Edit *edit, bool is_respelling);
+
 /* features.c. Each puts its result, or else gives why there is none. */
 typedef const char *assay_feature(assay_session *s, assay_buffer *buffer, const assay_node *params,
                                   assay_buf *out);

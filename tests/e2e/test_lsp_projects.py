@@ -250,6 +250,21 @@ def test_a_quick_fix_mends_a_name(editor, folder):
 
 
 @pytest.mark.parametrize(
+    ("sql", "is_mended"),
+    [('"net / unts"', True), ("net / unts", True), ('"net /\n      unts"', False)],
+)
+def test_a_quick_fix_in_sql_changes_only_the_name(editor, folder, sql, is_mended):
+    path, text = folder / "catalog.yaml", marked("catalog.yaml", '"net / units"', sql)
+    editor.show(path, text)
+    [issue] = editor.diagnostics(path, bool)
+    found = editor.request(
+        "textDocument/codeAction", textDocument={"uri": path.as_uri()}, range=issue["range"]
+    )
+    fixed = [edited(text, each["edit"]["changes"][path.as_uri()]) for each in found]
+    assert fixed == [text.replace("unts", "units")] * is_mended
+
+
+@pytest.mark.parametrize(
     ("name", "place", "home", "word", "line"),
     [
         ("sales.yaml", "amo‸unt:", "entities.yaml", "amount", 8),

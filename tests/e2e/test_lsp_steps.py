@@ -239,6 +239,17 @@ def test_a_quick_fix_clears_its_issue(editor, path, steps, title, want):
     assert editor.diagnostics(path) == []
 
 
+def test_a_removal_spares_the_comment_on_the_next_step(editor, path):
+    rest = "\n      # why\n      - drop: [day]\n"
+    found = actions(editor, path, text_of("      - drop: [zzzzz]  # gone\n" + rest))
+    assert found == {"Remove this step": HEAD + rest}
+
+
+def test_no_quick_fix_breaks_the_yaml(editor, path):
+    text = text_of("      - drop: [&n nmae]\n      - compute: {x: *n}\n")
+    assert actions(editor, path, text) == {}
+
+
 def test_json_stays_json(editor, folder):
     total = {"compute": {"x": {"add": [{"col": "amount"}, {"col": "fee"}]}}}
     text = json.dumps({"version": 2, "resources": {"orders": {"steps": [total]}}})
