@@ -3,6 +3,7 @@
 
 #include "core/base/utf8.h"
 #include "core/formats/steps/assist.h"
+#include "server/rpc/rename.h"
 #include "server/rpc/report.h"
 #include "server/wire/message.h"
 
@@ -93,9 +94,9 @@ static void give_edits(answerer *a)
     give_subject(a);
     const assay_mention *mention = assay_inspect_mention(a->in);
     assay_changes changes = {0};
-    const char *refusal =
-        mention ? assay_inspect_rename(a->in, mention, assay_str_of(a->new_name), &changes)
-                : "there is no name here";
+    const char *refusal = mention ? assay_rename(a->in, a->inquiry->model, mention,
+                                                 assay_str_of(a->new_name), &changes)
+                                  : "there is no name here";
     a->reply->refusal = assay_message_string(refusal);
     if (refusal)
         return;

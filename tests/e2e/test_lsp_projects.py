@@ -310,11 +310,37 @@ def test_a_rename_reads_the_disk_again(editor, folder):
 
 
 @pytest.mark.parametrize(
-    ("new", "why"), [("day", "taken"), ("_source", "kept for"), ("select", "SQL"), ("a b", "SQL")]
+    ("new", "why"),
+    [
+        ("day", "taken"),
+        ("Day", "taken"),
+        ("_source", "kept for"),
+        ("select", "SQL"),
+        ("a b", "SQL"),
+    ],
 )
 def test_a_rename_that_would_break_something_is_refused(editor, folder, new, why):
     with pytest.raises(RefusedError, match=why):
         editor.ask("rename", folder / "sales.yaml", at("sales.yaml", "amo‸unt:"), newName=new)
+
+
+def test_a_rename_does_not_capture_another_name(editor, folder):
+    (folder / "metrics.yaml").write_text(marked("metrics.yaml", "(amount, 0)", "(net, 0)"))
+    with pytest.raises(RefusedError, match="what some expression reads"):
+        editor.ask("rename", folder / "sales.yaml", at("sales.yaml", "quan‸tity:"), newName="net")
+
+
+def test_a_rename_brings_no_issue(editor, folder):
+    place = at("sales.yaml", "quan‸tity:")
+    with pytest.raises(RefusedError, match="bring an issue"):
+        editor.ask("rename", folder / "sales.yaml", place, newName="sold_month")
+
+
+def test_a_rename_stays_out_of_a_shared_catalog(editor, folder):
+    (folder / "catalog.yaml").rename(folder.parent / "catalog.yaml")
+    (folder.parent / "assay.yaml").write_text("catalog: catalog.yaml")
+    with pytest.raises(RefusedError, match="catalog that other files share"):
+        editor.ask("rename", folder / "sales.yaml", at("sales.yaml", "t: sa‸le"), newName="deal")
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -303,6 +303,39 @@ def test_a_rename_that_would_break_something_is_refused(editor, path, old, new, 
         )
 
 
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "      - compute: {&n a‸a: 1}\n      - compute: {b: {concat: [*n, x]}}\n",
+        "      - compute: {b: &n aa}\n      - compute: {a‸a: 1}\n      - drop: [*n]\n",
+        "      - compute: {a‸a: 1}\n      - drop:\n        - |-\n          aa\n        - day\n",
+    ],
+)
+def test_a_rename_changes_nothing_but_the_name(editor, path, steps):
+    with pytest.raises(RefusedError, match="more than the name"):
+        editor.ask("rename", path, text_of(steps), newName="z")
+
+
+def test_a_rename_keeps_an_anchor_and_a_half_written_step(editor, path):
+    marked = text_of("      - compute: {&n a‸a: 1}\n      - drop: [*n]\n")
+    for text in marked, text_of("      - compute: {a‸a: 1}\n      - filter: {gt: [{col: aa"):
+        changes = editor.ask("rename", path, text, newName="z")["changes"][path.as_uri()]
+        whole = text.replace(CURSOR, "")
+        assert edited(whole, changes) == whole.replace("aa", "z")
+
+
+def test_a_rename_misses_no_use_in_a_line_that_cannot_be_placed(editor, path):
+    marked = text_of("compute: {a‸a: 1}") + "     - drop: [aa]\n"
+    with pytest.raises(RefusedError, match="could be missed"):
+        editor.ask("rename", path, marked, newName="z")
+
+
+def test_a_rename_needs_the_columns_of_the_source(editor, tmp_path):
+    marked = text_of("compute: {fe‸e: {mul: [{col: fee}, 2]}}")
+    with pytest.raises(RefusedError, match="not known"):
+        editor.ask("rename", tmp_path / "a.yaml", marked, newName="z")
+
+
 def test_every_stage_of_typing_gets_answers(editor, path):
     text = text_of(LONG)
     editor.show(path, text)
