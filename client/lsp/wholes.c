@@ -19,7 +19,7 @@ static bool is_trusted(const assay_session *s, const char *config_path)
     ASSAY_EACH (each, s->roots)
         if (realpath(*each, root) && assay_path_is_within(config_path, root))
             return true;
-    return s->roots.count == 0;
+    return false;
 }
 
 static assay_site *site_for(assay_session *s, const char *folder)

@@ -125,7 +125,7 @@ def test_a_found_configuration_opens_nothing_outside_its_folder(serve, snapshot,
     config = f"connections: {{shop: {{{setting.format(outside=snapshot)}}}}}"
     folder = write(tmp_path / "cloned", {"assay.yaml": config})
     (folder / "link.json").symlink_to(snapshot)
-    wary, trusting = serve(), serve(**TRUSTED)
+    wary, trusting = serve(), serve(rootUri=folder.as_uri(), **TRUSTED)
     for editor in wary, trusting:
         editor.show(folder / "a.yaml", STEPS)
     [notice] = summary(wary.diagnostics(folder / "a.yaml"))
@@ -176,11 +176,12 @@ def test_a_found_configuration_reads_no_catalog_outside_its_folder(serve, tmp_pa
     folder = write(tmp_path / "cloned", {"assay.yaml": "catalog: ../private.yaml"})
     text = "version: 2\nresources: {orders: {steps: [{declare: {a: {canonical: ‸}}}]}}"
     assert serve().ask("completion", folder / "a.yaml", text)["items"] == []
-    [offer] = serve(**TRUSTED).ask("completion", folder / "a.yaml", text)["items"]
+    trusting = serve(rootUri=folder.as_uri(), **TRUSTED)
+    [offer] = trusting.ask("completion", folder / "a.yaml", text)["items"]
     assert offer["label"] == "secret"
 
 
-@pytest.mark.parametrize("word", ["none", "for another folder", "editor", "flag"])
+@pytest.mark.parametrize("word", ["none", "for another folder", "for no folder", "editor", "flag"])
 def test_the_network_needs_trust(serve, silent, tmp_path, word):
     folder = write(
         tmp_path / "cloned", {"assay.yaml": f"connections: {{shop: {{url: {url_of(silent)}}}}}"}
@@ -188,7 +189,7 @@ def test_the_network_needs_trust(serve, silent, tmp_path, word):
     root = write(tmp_path / "own", {}) if word == "for another folder" else tmp_path
     editor = serve(
         *(["--config", folder / "assay.yaml"] if word == "flag" else []),
-        rootUri=root.as_uri(),
+        rootUri=None if word == "for no folder" else root.as_uri(),
         **({} if word in ("none", "flag") else TRUSTED),
     )
     editor.show(folder / "a.yaml", STEPS)
