@@ -75,13 +75,17 @@ static void hold_or_publish(assay_session *s, assay_buffer *buffer)
     whole->has_waited |= waits;
 }
 
+/* An editor shows all its YAML and JSON, secrets included, so no daemon sees a text before it has
+ * been recognized here. */
 static void look(assay_session *s, assay_buffer *buffer, assay_client_error *error)
 {
     const assay_site *site = buffer->whole->site;
     assay_span focus = {(uint32_t)buffer->head, (uint32_t)(buffer->text.len - buffer->tail)};
+    Assay__V1__CheckRequest *request = assay_request_at(s, buffer, focus);
+    bool stays_here = site->recognizer && !buffer->is_ours && !buffer->whole->folder;
     assay_client_free_reply(buffer->glance);
     buffer->glance =
-        assay_client_check(site->workspace.client, assay_request_at(s, buffer, focus), error);
+        assay_client_check(stays_here ? site->recognizer : site->workspace.client, request, error);
 }
 
 static void glance(assay_session *s, assay_buffer *buffer)

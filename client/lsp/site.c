@@ -109,6 +109,14 @@ static void add_source(opener *o, assay_workspace *workspace)
         note(o, error.message);
 }
 
+/* It has no connection and no catalog, since it only tells a definition from any other text. */
+static void open_recognizer(opener *o)
+{
+    o->site->recognizer = assay_client_open(NULL, NULL, NULL);
+    if (!o->site->recognizer)
+        assay_arena_fail(o->cli.arena);
+}
+
 static void connect_client(opener *o, assay_workspace *workspace)
 {
     assay_error error = {0};
@@ -116,6 +124,8 @@ static void connect_client(opener *o, assay_workspace *workspace)
     workspace->is_remote = server;
     workspace->client = server ? assay_remote_new(server, getenv("ASSAY_TOKEN"), &error)
                                : assay_local_new(workspace->config, &error);
+    if (workspace->client && server)
+        open_recognizer(o);
     if (workspace->client)
         return;
     note(o, error.message);
@@ -181,6 +191,7 @@ assay_site *assay_site_open(assay_cli *cli, const char *config_path, bool is_tru
 
 void assay_site_close(assay_site *site)
 {
+    assay_client_close(site->recognizer);
     assay_workspace_close(&site->workspace);
     free(site);
 }

@@ -7,6 +7,7 @@
 
 typedef struct assay_site {
     assay_workspace workspace; /* Its client is NULL only if none could be had at all. */
+    assay_client *recognizer;  /* With --server, one in this process. Else NULL. */
     const char *config_path;   /* NULL if there is none. */
     const char *notice;        /* What of the configuration is not in use, and why. May be NULL. */
     bool is_confined;          /* Nothing outside its root is to be opened. */

@@ -101,6 +101,12 @@ def test_unrelated_yaml_is_left_alone(serve, snapshot, tmp_path):
     assert editor.diagnostics(tmp_path / "a.yaml") == []
 
 
+def test_unrelated_yaml_never_reaches_a_daemon(serve, silent, tmp_path):
+    editor = serve("--server", f"127.0.0.1:{silent.getsockname()[1]}")
+    assert editor.ask("hover", tmp_path / "secrets.yaml", "password: hun‸ter2") is None
+    assert not was_dialled(silent)
+
+
 def test_without_a_source_the_grammar_is_still_checked(serve, tmp_path):
     editor = serve()
     editor.show(tmp_path / "a.yaml", STEPS.replace("drop", "dorp"))
