@@ -95,6 +95,7 @@ void assay_publish(assay_session *s, assay_buffer *buffer)
     assay_buf out = begin(s, buffer->uri);
     put_issues(&out, buffer);
     put_notice(&out, whole->site->notice);
+    put_notice(&out, whole->omission);
     put_notice(&out, whole->failure);
     const assay_verdict *latest =
         whole->folder || !buffer->glance ? whole->verdict : buffer->glance;

@@ -71,6 +71,8 @@ static const char *inspect(answer a, const char *question, void (*put)(const ans
     Assay__V1__InspectResponse *reply = ask(&a, question, true);
     const char *refusal =
         reply && *reply->refusal ? assay_format(a.out->arena, "%s", reply->refusal) : NULL;
+    if (strcmp(question, "rename") == 0 && a.buffer->whole->omission) /* It may have uses. */
+        refusal = a.buffer->whole->omission;
     if ((a.reply = reply) && !refusal)
         put(&a);
     assay_client_free_reply(reply);

@@ -29,6 +29,7 @@ typedef struct assay_whole {
     Assay__V1__KeepProjectResponse *kept; /* NULL until the project has been read. */
     uint64_t kept_at;
     const char *source; /* That a pattern gives any of its files. May be NULL. */
+    char *omission;     /* Why a file that may belong to it was not read. May be NULL. */
 
     uint64_t due_ms[ASSAY_LANE_COUNT]; /* 0 if no task is wanted. */
     bool is_busy[ASSAY_LANE_COUNT];

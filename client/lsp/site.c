@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define HOW_TO_TRUST "trust the workspace, or start assay lsp with --config"
-
 static const char refused_kind[] = "untrusted";
 
 typedef struct {
@@ -52,7 +50,7 @@ static void confine(opener *o, assay_connection *connection)
     connection->kind_name = refused_kind;
     connection->password = (assay_secret){0};
     connection->location = assay_format(
-        o->cli.arena, "columns are not checked: connection %s %s; " HOW_TO_TRUST,
+        o->cli.arena, "columns are not checked: connection %s %s; " ASSAY_HOW_TO_TRUST,
         assay_cli_quote(&o->cli, connection->id),
         is_local ? "is not below the folder of " ASSAY_CONFIG_NAME : "is on the network");
 }
@@ -91,7 +89,7 @@ static void choose_catalog(opener *o, assay_config *config)
         assay_path_is_within(config->catalog, o->site->workspace.root))
         return;
     note(o, "the catalog is not in use: it is not below the folder of " ASSAY_CONFIG_NAME
-            "; " HOW_TO_TRUST);
+            "; " ASSAY_HOW_TO_TRUST);
     drop_catalog(config);
 }
 
@@ -175,7 +173,7 @@ assay_site *assay_site_open(assay_cli *cli, const char *config_path, bool is_tru
     if (config_path && !is_trusted && leads_out(cli, config_path)) {
         assay_fail(&o.error, ASSAY_E_PERMISSION_DENIED,
                    ASSAY_CONFIG_NAME
-                   " is not in use: it is a link out of its folder; " HOW_TO_TRUST);
+                   " is not in use: it is a link out of its folder; " ASSAY_HOW_TO_TRUST);
     } else if (config && config_path && !assay_config_load(config, config_path, &o.error)) {
         assay_config_free(config);
         config = assay_config_new();

@@ -5,6 +5,8 @@
 #include "client/cli/workspace.h"
 #include "server/base/file.h"
 
+#define ASSAY_HOW_TO_TRUST "trust the workspace, or start assay lsp with --config"
+
 typedef struct assay_site {
     assay_workspace workspace; /* Its client is NULL only if none could be had at all. */
     assay_client *recognizer;  /* With --server, one in this process. Else NULL. */

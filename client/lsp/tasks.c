@@ -3,6 +3,7 @@
 #include "client/lsp/session.h"
 
 #include "core/base/limits.h"
+#include "core/base/utf8.h"
 #include "server/config/members.h"
 #include "server/wire/message.h"
 
@@ -29,18 +30,34 @@ typedef struct {
     Assay__V1__CheckRequest *request;
 
     const char *source; /* That a pattern gives a file of the project. */
+    const char *omission;
     void *reply;
     assay_client_error error;
 } task;
 
-/* NULL if it cannot be read, or may not be. */
-static Assay__V1__Document *read_member(const task *t, const char *path)
+/* Its neighbours may hold secrets, which are not for a daemon to see. Few need parsing to tell. */
+static bool may_belong(assay_arena *arena, const char *path, assay_str text)
+{
+    return assay_member_is_catalog(path) || assay_model_kind(NULL, text) ||
+           (assay_member_may_have_kind(text) &&
+            assay_model_kind(assay_model_file_read(arena, assay_str_of(path), text, NULL).root,
+                             text));
+}
+
+/* NULL if it cannot be read or may not be, or is no part of a project. */
+static Assay__V1__Document *read_member(task *t, const char *path)
 {
     const assay_site *site = t->whole->site;
     const char *root = site->workspace.root ? site->workspace.root : t->whole->folder;
     assay_str text;
-    if ((site->is_confined && !assay_path_is_within(path, root)) ||
-        assay_file_read(t->arena, path, ASSAY_MAX_BYTES, &text) != 0)
+    if (site->is_confined && !assay_path_is_within(path, root)) {
+        t->omission = assay_format(
+            t->arena, "%s is not read: it is a link out of the folder; " ASSAY_HOW_TO_TRUST,
+            assay_quote(t->arena, assay_str_of(basename(path))));
+        return NULL;
+    }
+    if (assay_file_read(t->arena, path, ASSAY_MAX_BYTES, &text) != 0 ||
+        !may_belong(t->arena, path, text))
         return NULL;
     Assay__V1__Document *document = assay_message_new(t->arena, &assay__v1__document__descriptor);
     document->data = (ProtobufCBinaryData){text.len, (uint8_t *)text.ptr};
@@ -171,6 +188,7 @@ void assay_task_finish(assay_session *s)
     note_outcome(s, t);
     if (t->kind == KEEP) {
         t->whole->source = t->source;
+        assay_lsp_keep(s, &t->whole->omission, t->omission);
         assay_checks_take_project(s, t->whole, t->reply, t->as_of);
     } else if (t->kind == CHECK) {
         assay_checks_take_verdict(s, t->whole, t->reply, t->as_of);

@@ -122,6 +122,7 @@ void assay_wholes_sweep(assay_session *s)
         free(whole->folder);
         free(whole->uri);
         free(whole->failure);
+        free(whole->omission);
         free(whole);
     }
     for (assay_site **link = &s->sites, *site; (site = *link);) {

@@ -107,6 +107,14 @@ def test_unrelated_yaml_never_reaches_a_daemon(serve, silent, tmp_path):
     assert not was_dialled(silent)
 
 
+def test_unrelated_yaml_is_not_sent_with_a_project(serve, tmp_path):
+    too_much = "python_version: 3\n#" + "x" * (9 << 20)
+    write(tmp_path, {**FILES, "a.yaml": too_much, "b.yaml": too_much})
+    editor = serve()
+    editor.show(tmp_path / "map_orders.yaml", MISSPELT)
+    assert summary(editor.diagnostics(tmp_path / "map_orders.yaml")) == ["UnknownTransformError"]
+
+
 def test_without_a_source_the_grammar_is_still_checked(serve, tmp_path):
     editor = serve()
     editor.show(tmp_path / "a.yaml", STEPS.replace("drop", "dorp"))

@@ -343,6 +343,16 @@ def test_a_rename_stays_out_of_a_shared_catalog(editor, folder):
         editor.ask("rename", folder / "sales.yaml", at("sales.yaml", "t: sa‸le"), newName="deal")
 
 
+def test_a_file_that_may_not_be_read_is_named_and_stops_a_rename(editor, folder, tmp_path_factory):
+    elsewhere = write(tmp_path_factory.mktemp("elsewhere"), {"marts.yaml": FILES["marts.yaml"]})
+    (folder / "marts.yaml").unlink()
+    (folder / "marts.yaml").symlink_to(elsewhere / "marts.yaml")
+    with pytest.raises(RefusedError, match="link out of"):
+        editor.ask("rename", folder / "sales.yaml", at("sales.yaml", "amo‸unt:"), newName="x")
+    notice = editor.diagnostics(folder / "sales.yaml", bool)[-1]
+    assert notice["message"].startswith('"marts.yaml" is not read')
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_every_stage_of_typing_gets_answers(editor, folder, name):
     text = FILES[name]
