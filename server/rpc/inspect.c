@@ -120,6 +120,28 @@ static Assay__V1__Signature *signature_of(answerer *a, const assay_usage *usage)
     return out;
 }
 
+/* A name such as Europe/Berlin is several words, and an offer replaces them all. The words of SQL
+ * are told from those by the offers, of which none starts with what is before the word. */
+static assay_span whole_name(const answerer *a, assay_span word)
+{
+    const assay_inspection *in = a->in;
+    const assay_node *token = assay_trail_token(&in->trail);
+    if (!token || token->kind != ASSAY_NODE_STRING)
+        return word;
+    uint32_t start = token->span.start - in->file->origin + !token->is_plain;
+    if (start > word.start || word.start > start + token->text.len ||
+        !assay_str_starts_with(assay_str_from(in->file->text, start), token->text))
+        return word;
+    assay_str before = {token->text.ptr, word.start - start};
+    uint32_t end =
+        start + (uint32_t)(token->text.len - ASSAY_MIN(token->text.len, a->inquiry->filler.len));
+    ASSAY_EACH (offer, in->offers)
+        if (before.len ? assay_str_starts_with(offer->name, before)
+                       : assay_str_equal(offer->name, token->text))
+            return (assay_span){start, ASSAY_MAX(end, word.end)};
+    return word;
+}
+
 static void give_offers(answerer *a)
 {
     assay_inspection *in = a->in;
@@ -131,8 +153,8 @@ static void give_offers(answerer *a)
         item->text = assay_format(a->arena, "%s%s", space, offer->text ? offer->text : item->name);
     }
     uint32_t origin = in->file->origin;
-    assay_span word =
-        assay_word_around(a->inquiry->text, in->range.start - origin - (uint32_t)strlen(space));
+    assay_span word = whole_name(
+        a, assay_word_around(a->inquiry->text, in->range.start - origin - (uint32_t)strlen(space)));
     a->reply->word = span_in(a, in->file, (assay_span){origin + word.start, origin + word.end});
     a->reply->signature = in->usage.function.name.len ? signature_of(a, &in->usage) : NULL;
 }

@@ -353,6 +353,15 @@ def test_a_file_that_may_not_be_read_is_named_and_stops_a_rename(editor, folder,
     assert notice["message"].startswith('"marts.yaml" is not read')
 
 
+@pytest.mark.parametrize("typed", ["Europe/Ber‸", "Europe/‸", "Eur‸ope/Paris"])
+def test_an_offer_replaces_every_word_of_a_name(editor, folder, typed):
+    text = marked("sales.yaml", "{parse_date: ISO8601}", "{parse_ts: ISO8601}, {to_utc: ZONE}")
+    reply = editor.ask("completion", folder / "sales.yaml", text.replace("ZONE", typed))
+    [edit] = (item["textEdit"] for item in reply["items"] if item["label"] == "Europe/Berlin")
+    written = text.replace("ZONE", typed.replace(CURSOR, ""))
+    assert edited(written, [edit]) == text.replace("ZONE", "Europe/Berlin")
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_every_stage_of_typing_gets_answers(editor, folder, name):
     text = FILES[name]

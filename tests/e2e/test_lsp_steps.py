@@ -187,6 +187,16 @@ def test_completion_knows_the_version_and_the_resources(editor, path):
         ("compute: {x: {lo‸: {col: name}}}", "lower", "compute: {x: {lower: {col: name}}}"),
         ("compute: {x: {col:‸}}", "name", "compute: {x: {col: name}}"),
         (
+            '      - rename: {name: a bc}\n      - drop: ["a b‸"]\n',
+            "a bc",
+            '      - rename: {name: a bc}\n      - drop: ["a bc"]\n',
+        ),
+        (
+            "      - rename: {name: a-b}\n      - drop: [a-‸]\n",
+            "a-b",
+            '      - rename: {name: a-b}\n      - drop: ["a-b"]\n',
+        ),
+        (
             "      - rename: {name: a b}\n      - drop: [‸]\n",
             "a b",
             '      - rename: {name: a b}\n      - drop: ["a b"]\n',
