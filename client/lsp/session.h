@@ -29,6 +29,7 @@ typedef struct assay_whole {
     Assay__V1__KeepProjectResponse *kept; /* NULL until the project has been read. */
     uint64_t kept_at;
     const char *source; /* That a pattern gives any of its files. May be NULL. */
+    char *omission;     /* Why a file that may belong to it was not read. May be NULL. */
 
     uint64_t due_ms[ASSAY_LANE_COUNT]; /* 0 if no task is wanted. */
     bool is_busy[ASSAY_LANE_COUNT];
@@ -173,6 +174,10 @@ void assay_publish_nothing(assay_session *s, const char *uri);
 void assay_publish_closed(assay_session *s, const assay_whole *whole, const assay_verdict *old,
                           const assay_verdict *now);
 void assay_put_diagnostic(assay_buf *out, const char *uri, const Assay__V1__Issue *issue);
+
+/* fixes.c. The edit as it can safely be made, or NULL. */
+Assay__V1__Edit *assay_fix_vet(assay_arena *arena, const assay_buffer *buffer,
+                               Assay__V1__Edit *edit, bool is_respelling);
 
 /* features.c. Each puts its result, or else gives why there is none. */
 typedef const char *assay_feature(assay_session *s, assay_buffer *buffer, const assay_node *params,

@@ -101,6 +101,20 @@ def test_unrelated_yaml_is_left_alone(serve, snapshot, tmp_path):
     assert editor.diagnostics(tmp_path / "a.yaml") == []
 
 
+def test_unrelated_yaml_never_reaches_a_daemon(serve, silent, tmp_path):
+    editor = serve("--server", f"127.0.0.1:{silent.getsockname()[1]}")
+    assert editor.ask("hover", tmp_path / "secrets.yaml", "password: hun‸ter2") is None
+    assert not was_dialled(silent)
+
+
+def test_unrelated_yaml_is_not_sent_with_a_project(serve, tmp_path):
+    too_much = "python_version: 3\n#" + "x" * (9 << 20)
+    write(tmp_path, {**FILES, "a.yaml": too_much, "b.yaml": too_much})
+    editor = serve()
+    editor.show(tmp_path / "map_orders.yaml", MISSPELT)
+    assert summary(editor.diagnostics(tmp_path / "map_orders.yaml")) == ["UnknownTransformError"]
+
+
 def test_without_a_source_the_grammar_is_still_checked(serve, tmp_path):
     editor = serve()
     editor.show(tmp_path / "a.yaml", STEPS.replace("drop", "dorp"))
@@ -125,7 +139,7 @@ def test_a_found_configuration_opens_nothing_outside_its_folder(serve, snapshot,
     config = f"connections: {{shop: {{{setting.format(outside=snapshot)}}}}}"
     folder = write(tmp_path / "cloned", {"assay.yaml": config})
     (folder / "link.json").symlink_to(snapshot)
-    wary, trusting = serve(), serve(**TRUSTED)
+    wary, trusting = serve(), serve(rootUri=folder.as_uri(), **TRUSTED)
     for editor in wary, trusting:
         editor.show(folder / "a.yaml", STEPS)
     [notice] = summary(wary.diagnostics(folder / "a.yaml"))
@@ -176,11 +190,12 @@ def test_a_found_configuration_reads_no_catalog_outside_its_folder(serve, tmp_pa
     folder = write(tmp_path / "cloned", {"assay.yaml": "catalog: ../private.yaml"})
     text = "version: 2\nresources: {orders: {steps: [{declare: {a: {canonical: ‸}}}]}}"
     assert serve().ask("completion", folder / "a.yaml", text)["items"] == []
-    [offer] = serve(**TRUSTED).ask("completion", folder / "a.yaml", text)["items"]
+    trusting = serve(rootUri=folder.as_uri(), **TRUSTED)
+    [offer] = trusting.ask("completion", folder / "a.yaml", text)["items"]
     assert offer["label"] == "secret"
 
 
-@pytest.mark.parametrize("word", ["none", "for another folder", "editor", "flag"])
+@pytest.mark.parametrize("word", ["none", "for another folder", "for no folder", "editor", "flag"])
 def test_the_network_needs_trust(serve, silent, tmp_path, word):
     folder = write(
         tmp_path / "cloned", {"assay.yaml": f"connections: {{shop: {{url: {url_of(silent)}}}}}"}
@@ -188,7 +203,7 @@ def test_the_network_needs_trust(serve, silent, tmp_path, word):
     root = write(tmp_path / "own", {}) if word == "for another folder" else tmp_path
     editor = serve(
         *(["--config", folder / "assay.yaml"] if word == "flag" else []),
-        rootUri=root.as_uri(),
+        rootUri=None if word == "for no folder" else root.as_uri(),
         **({} if word in ("none", "flag") else TRUSTED),
     )
     editor.show(folder / "a.yaml", STEPS)

@@ -250,6 +250,21 @@ def test_a_quick_fix_mends_a_name(editor, folder):
 
 
 @pytest.mark.parametrize(
+    ("sql", "is_mended"),
+    [('"net / unts"', True), ("net / unts", True), ('"net /\n      unts"', False)],
+)
+def test_a_quick_fix_in_sql_changes_only_the_name(editor, folder, sql, is_mended):
+    path, text = folder / "catalog.yaml", marked("catalog.yaml", '"net / units"', sql)
+    editor.show(path, text)
+    [issue] = editor.diagnostics(path, bool)
+    found = editor.request(
+        "textDocument/codeAction", textDocument={"uri": path.as_uri()}, range=issue["range"]
+    )
+    fixed = [edited(text, each["edit"]["changes"][path.as_uri()]) for each in found]
+    assert fixed == [text.replace("unts", "units")] * is_mended
+
+
+@pytest.mark.parametrize(
     ("name", "place", "home", "word", "line"),
     [
         ("sales.yaml", "amo‸unt:", "entities.yaml", "amount", 8),
@@ -295,11 +310,56 @@ def test_a_rename_reads_the_disk_again(editor, folder):
 
 
 @pytest.mark.parametrize(
-    ("new", "why"), [("day", "taken"), ("_source", "kept for"), ("select", "SQL"), ("a b", "SQL")]
+    ("new", "why"),
+    [
+        ("day", "taken"),
+        ("Day", "taken"),
+        ("_source", "kept for"),
+        ("select", "SQL"),
+        ("a b", "SQL"),
+    ],
 )
 def test_a_rename_that_would_break_something_is_refused(editor, folder, new, why):
     with pytest.raises(RefusedError, match=why):
         editor.ask("rename", folder / "sales.yaml", at("sales.yaml", "amo‸unt:"), newName=new)
+
+
+def test_a_rename_does_not_capture_another_name(editor, folder):
+    (folder / "metrics.yaml").write_text(marked("metrics.yaml", "(amount, 0)", "(net, 0)"))
+    with pytest.raises(RefusedError, match="what some expression reads"):
+        editor.ask("rename", folder / "sales.yaml", at("sales.yaml", "quan‸tity:"), newName="net")
+
+
+def test_a_rename_brings_no_issue(editor, folder):
+    place = at("sales.yaml", "quan‸tity:")
+    with pytest.raises(RefusedError, match="bring an issue"):
+        editor.ask("rename", folder / "sales.yaml", place, newName="sold_month")
+
+
+def test_a_rename_stays_out_of_a_shared_catalog(editor, folder):
+    (folder / "catalog.yaml").rename(folder.parent / "catalog.yaml")
+    (folder.parent / "assay.yaml").write_text("catalog: catalog.yaml")
+    with pytest.raises(RefusedError, match="catalog that other files share"):
+        editor.ask("rename", folder / "sales.yaml", at("sales.yaml", "t: sa‸le"), newName="deal")
+
+
+def test_a_file_that_may_not_be_read_is_named_and_stops_a_rename(editor, folder, tmp_path_factory):
+    elsewhere = write(tmp_path_factory.mktemp("elsewhere"), {"marts.yaml": FILES["marts.yaml"]})
+    (folder / "marts.yaml").unlink()
+    (folder / "marts.yaml").symlink_to(elsewhere / "marts.yaml")
+    with pytest.raises(RefusedError, match="link out of"):
+        editor.ask("rename", folder / "sales.yaml", at("sales.yaml", "amo‸unt:"), newName="x")
+    notice = editor.diagnostics(folder / "sales.yaml", bool)[-1]
+    assert notice["message"].startswith('"marts.yaml" is not read')
+
+
+@pytest.mark.parametrize("typed", ["Europe/Ber‸", "Europe/‸", "Eur‸ope/Paris"])
+def test_an_offer_replaces_every_word_of_a_name(editor, folder, typed):
+    text = marked("sales.yaml", "{parse_date: ISO8601}", "{parse_ts: ISO8601}, {to_utc: ZONE}")
+    reply = editor.ask("completion", folder / "sales.yaml", text.replace("ZONE", typed))
+    [edit] = (item["textEdit"] for item in reply["items"] if item["label"] == "Europe/Berlin")
+    written = text.replace("ZONE", typed.replace(CURSOR, ""))
+    assert edited(written, [edit]) == text.replace("ZONE", "Europe/Berlin")
 
 
 @pytest.mark.parametrize("name", FILES)

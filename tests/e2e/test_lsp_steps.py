@@ -187,6 +187,16 @@ def test_completion_knows_the_version_and_the_resources(editor, path):
         ("compute: {x: {lo‸: {col: name}}}", "lower", "compute: {x: {lower: {col: name}}}"),
         ("compute: {x: {col:‸}}", "name", "compute: {x: {col: name}}"),
         (
+            '      - rename: {name: a bc}\n      - drop: ["a b‸"]\n',
+            "a bc",
+            '      - rename: {name: a bc}\n      - drop: ["a bc"]\n',
+        ),
+        (
+            "      - rename: {name: a-b}\n      - drop: [a-‸]\n",
+            "a-b",
+            '      - rename: {name: a-b}\n      - drop: ["a-b"]\n',
+        ),
+        (
             "      - rename: {name: a b}\n      - drop: [‸]\n",
             "a b",
             '      - rename: {name: a b}\n      - drop: ["a b"]\n',
@@ -237,6 +247,17 @@ def test_a_quick_fix_clears_its_issue(editor, path, steps, title, want):
     assert actions(editor, path, text_of(steps))[title] == text_of(want)
     editor.show(path, text_of(want))
     assert editor.diagnostics(path) == []
+
+
+def test_a_removal_spares_the_comment_on_the_next_step(editor, path):
+    rest = "\n      # why\n      - drop: [day]\n"
+    found = actions(editor, path, text_of("      - drop: [zzzzz]  # gone\n" + rest))
+    assert found == {"Remove this step": HEAD + rest}
+
+
+def test_no_quick_fix_breaks_the_yaml(editor, path):
+    text = text_of("      - drop: [&n nmae]\n      - compute: {x: *n}\n")
+    assert actions(editor, path, text) == {}
 
 
 def test_json_stays_json(editor, folder):
@@ -290,6 +311,39 @@ def test_a_rename_that_would_break_something_is_refused(editor, path, old, new, 
         editor.ask(
             "rename", path, text_of(LONG.replace(old, f"{old[:-2]}‸{old[-2:]}")), newName=new
         )
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "      - compute: {&n a‸a: 1}\n      - compute: {b: {concat: [*n, x]}}\n",
+        "      - compute: {b: &n aa}\n      - compute: {a‸a: 1}\n      - drop: [*n]\n",
+        "      - compute: {a‸a: 1}\n      - drop:\n        - |-\n          aa\n        - day\n",
+    ],
+)
+def test_a_rename_changes_nothing_but_the_name(editor, path, steps):
+    with pytest.raises(RefusedError, match="more than the name"):
+        editor.ask("rename", path, text_of(steps), newName="z")
+
+
+def test_a_rename_keeps_an_anchor_and_a_half_written_step(editor, path):
+    marked = text_of("      - compute: {&n a‸a: 1}\n      - drop: [*n]\n")
+    for text in marked, text_of("      - compute: {a‸a: 1}\n      - filter: {gt: [{col: aa"):
+        changes = editor.ask("rename", path, text, newName="z")["changes"][path.as_uri()]
+        whole = text.replace(CURSOR, "")
+        assert edited(whole, changes) == whole.replace("aa", "z")
+
+
+def test_a_rename_misses_no_use_in_a_line_that_cannot_be_placed(editor, path):
+    marked = text_of("compute: {a‸a: 1}") + "     - drop: [aa]\n"
+    with pytest.raises(RefusedError, match="could be missed"):
+        editor.ask("rename", path, marked, newName="z")
+
+
+def test_a_rename_needs_the_columns_of_the_source(editor, tmp_path):
+    marked = text_of("compute: {fe‸e: {mul: [{col: fee}, 2]}}")
+    with pytest.raises(RefusedError, match="not known"):
+        editor.ask("rename", tmp_path / "a.yaml", marked, newName="z")
 
 
 def test_every_stage_of_typing_gets_answers(editor, path):
