@@ -41,6 +41,7 @@ typedef struct {
     bool is_project;  /* The request and its texts then last as long as the findings. */
     bool is_too_much; /* The latest batch outgrew the memory of a call, so it is to be halved. */
     assay_workspace workspace;
+    assay_map told; /* What each batch would say again, since it is about none of its files. */
 } checker;
 
 typedef struct {
@@ -121,6 +122,38 @@ static Assay__V1__Document *read_document(checker *c, assay_arena *arena,
     return document;
 }
 
+static bool is_news(checker *c, const char *text)
+{
+    return !assay_map_put(c->cli->arena, &c->told, assay_str_of(text), c);
+}
+
+/* `is_other` if the report is of a file that the call did not hold. */
+static bool is_repeat(checker *c, const Assay__V1__DocumentReport *report,
+                      const Assay__V1__Issue *issue, bool is_other)
+{
+    if (!is_other)
+        return assay_issue_is_stray(issue) && !is_news(c, issue->message);
+    return !is_news(c, assay_format(c->cli->arena, "%s:%d: %s", report->name,
+                                    assay_position_start(issue->span).offset, issue->message));
+}
+
+/* A copy, since a reply is freed by its counts. */
+static const Assay__V1__DocumentReport *
+without_repeats(checker *c, const Assay__V1__DocumentReport *report, bool is_other)
+{
+    if (c->is_project || report->n_issues == 0)
+        return report;
+    Assay__V1__DocumentReport *copy = ASSAY_NEW(c->cli->arena, Assay__V1__DocumentReport);
+    *copy = *report;
+    copy->issues = ASSAY_NEW_ARRAY(c->cli->arena, Assay__V1__Issue *, report->n_issues);
+    copy->n_issues = 0;
+    for (size_t i = 0; i < report->n_issues; i++)
+        if (!is_repeat(c, report, report->issues[i], is_other))
+            copy->issues[copy->n_issues++] = report->issues[i];
+    copy->valid = copy->n_issues == 0;
+    return copy;
+}
+
 static void record(checker *c, const assay_input_file *input, Assay__V1__Document *document,
                    const Assay__V1__DocumentReport *report)
 {
@@ -143,6 +176,8 @@ static void record(checker *c, const assay_input_file *input, Assay__V1__Documen
 /* A file of the configured project, which the call did not hold. Its name is its path. */
 static void record_other(checker *c, const Assay__V1__DocumentReport *report)
 {
+    if (report->n_issues == 0)
+        return;
     assay_finding finding = {report->name, .report = report, .others = c->findings->of_call};
     if (!c->workspace.is_remote)
         assay_file_read(c->cli->arena, report->name, ASSAY_MAX_BYTES, &finding.text);
@@ -228,15 +263,17 @@ static bool ask(checker *c, assay_input_file *const *inputs, Assay__V1__CheckReq
     }
     for (size_t i = 0; i < reply.n_queries; i++)
         ASSAY_PUSH(c->cli->arena, c->findings->queries, reply.queries[i]);
-    assay_cli_warn(c->cli, reply.warnings, reply.n_warnings);
+    for (size_t i = 0; i < reply.n_warnings; i++)
+        if (is_news(c, reply.warnings[i]))
+            assay_cli_warn(c->cli, &reply.warnings[i], 1);
     if (reply.n_documents < request->n_documents)
         return assay_cli_fail(c->cli, "the reply has %zu reports for %zu files", reply.n_documents,
                               request->n_documents);
     c->findings->of_call = NULL;
     for (size_t i = 0; i < request->n_documents; i++)
-        record(c, inputs[i], request->documents[i], reply.documents[i]);
+        record(c, inputs[i], request->documents[i], without_repeats(c, reply.documents[i], false));
     for (size_t i = request->n_documents; i < reply.n_documents; i++)
-        record_other(c, reply.documents[i]);
+        record_other(c, without_repeats(c, reply.documents[i], true));
     return true;
 }
 

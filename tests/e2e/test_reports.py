@@ -199,3 +199,30 @@ def test_a_batch_that_outgrows_a_daemons_memory_is_halved(tmp_path: Path, shop: 
     everything = [{"text": text}] * 20
     assert refusal(shop.call, "Check", documents=everything).code == "resource_exhausted"
     assert assay("check", files, "--server", shop.address).stdout == "no issues in 20 files\n"
+
+
+PADDING = "#" * 150_000 + "\n"  # Two such files do not fit in one batch.
+
+
+def test_a_stray_declaration_is_reported_once(tmp_path: Path, snapshot: Path) -> None:
+    declare = "{ordrs: {id: {unit: count}}, gone: {id: {unit: count}}}"
+    config = f"connections: {{shop: {{schema: {snapshot}, declare: {declare}}}}}"
+    texts = {"a.yaml": VALID, "b.yaml": MISSPELT, "c.yaml": VALID, "d.yaml": MISSPELT}
+    write(tmp_path, {name: text + PADDING for name, text in texts.items()} | {"assay.yaml": config})
+    issues = json.loads(report(tmp_path, "json"))["issues"]
+    assert [(issue["file"], issue["code"]) for issue in issues] == [
+        ("a.yaml", "UnknownResource"),
+        ("a.yaml", "UnknownResource"),
+        ("b.yaml", "UnknownColumn"),
+        ("d.yaml", "UnknownColumn"),
+    ]
+
+
+def test_an_issue_of_the_configured_project_is_reported_once(tmp_path: Path) -> None:
+    write(tmp_path, {"assay.yaml": "project: shop"})
+    write(tmp_path / "shop", shop_project.FILES)
+    draft = shop_project.ORDERS[: shop_project.ORDERS.index("  placed")]
+    write(tmp_path / "drafts", {"a.yaml": draft + PADDING, "b.yaml": draft + PADDING})
+    issues = json.loads(report(tmp_path, "json", "drafts"))["issues"]
+    places = [(i["file"], i["path"]) for i in issues if i["file"].endswith("marts.yaml")]
+    assert len(places) == len(set(places)) > 0
