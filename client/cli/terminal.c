@@ -16,7 +16,8 @@ bool assay_terminal_is_unsafe(int32_t code_point)
 {
     utf8proc_category_t category = utf8proc_category(code_point);
     return category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_CF ||
-           category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP;
+           category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP ||
+           code_point == 0xfffe || code_point == 0xffff; /* XML cannot hold these two. */
 }
 
 static glyph next_glyph(assay_str *text)

@@ -226,3 +226,9 @@ def test_an_issue_of_the_configured_project_is_reported_once(tmp_path: Path) -> 
     issues = json.loads(report(tmp_path, "json", "drafts"))["issues"]
     places = [(i["file"], i["path"]) for i in issues if i["file"].endswith("marts.yaml")]
     assert len(places) == len(set(places)) > 0
+
+
+def test_junit_stays_xml_with_a_noncharacter(tmp_path: Path, snapshot: Path) -> None:
+    write(tmp_path, {"a\ufffe\uffff.yaml": VALID})
+    suites = ET.fromstring(report(tmp_path, "junit", ".", "--source", snapshot, status=0))
+    assert suites[0].get("name") == "a\ufffd\ufffd.yaml"
