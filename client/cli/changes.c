@@ -46,9 +46,11 @@ static verdict judge_meaning(const Assay__V1__Meaning *old, const Assay__V1__Mea
         judge_facet(old->currency, new->currency),
         judge_facet(old->currency_column, new->currency_column),
         judge_facet(old->tax_basis, new->tax_basis),
-        judge_facet(old->needs_zone ? "?" : old->zone_in, new->needs_zone ? "?" : new->zone_in),
+        judge_facet(old->zone_in, new->zone_in),
+        /* A timestamp that declares nothing counts as UTC, and a parsed one does not. */
+        old->needs_zone == new->needs_zone ? SAME : BROKEN,
         /* Spelling out what a canonical field says changes nothing. */
-        *old->canonical && *new->canonical ? judge_facet(old->canonical, new->canonical) : SAME,
+        *old->canonical &&*new->canonical ? judge_facet(old->canonical, new->canonical) : SAME,
     };
     verdict worst = SAME;
     for (size_t i = 0; i < ASSAY_COUNT_OF(facets); i++)

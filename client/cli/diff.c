@@ -23,8 +23,39 @@ static bool find(assay_cli *cli, version *v)
            (!is_folder || (v->root = assay_path_real(cli, v->operand)));
 }
 
-/* A copy that git made has no configuration around it, so it takes that of the new version. A lone
- * file also takes its name, for the sake of the `files` patterns. */
+/* Both are real paths. */
+static bool is_within(const char *path, const char *folder)
+{
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
+}
+
+/* CI often checks the base out inside the work tree. Its copy of a removed definition would then
+ * pass for one that moved. */
+static void leave_out(version *outer, const version *inner)
+{
+    if (!outer->root || !inner->root || is_within(outer->root, inner->root))
+        return;
+    size_t kept = 0;
+    ASSAY_EACH (input, outer->inputs)
+        if (!is_within((*input)->folder, inner->root))
+            outer->inputs.items[kept++] = *input;
+    outer->inputs.count = kept;
+}
+
+static void stand_in(assay_cli *cli, const version *old, const char *root)
+{
+    ASSAY_EACH (input, old->inputs) {
+        assay_input_file *original = ASSAY_NEW(cli->arena, assay_input_file);
+        original->path = (*input)->path;
+        original->folder =
+            assay_format(cli->arena, "%s%s", root, (*input)->folder + strlen(old->root));
+        (*input)->stands_for = original;
+    }
+}
+
+/* A copy that git made has no configuration around it, so it takes that of the new version. Its
+ * files also take their names there, for the sake of the `files` patterns. */
 static bool check_old(assay_cli *cli, version *old, const version *new)
 {
     assay_cli own = *cli;
@@ -35,6 +66,8 @@ static bool check_old(assay_cli *cli, version *old, const version *new)
             (char *)assay_workspace_find(cli, original ? original->folder : new->root);
         if (copy && original && original->path)
             copy->stands_for = original;
+        else if (old->root && new->root)
+            stand_in(cli, old, new->root);
     }
     return assay_check_inputs(&own, old->inputs, ASSAY_FOR_COLUMNS, &old->findings);
 }
@@ -65,20 +98,28 @@ static assay_products products_of(assay_cli *cli, const version *v, const assay_
     return products;
 }
 
-static void note_unsound(assay_cli *cli, const version *v, assay_map *unsound)
+/* NULL if the file only bears an issue of the configuration, which leaves its columns known. */
+static const Assay__V1__Issue *first_own_issue(const Assay__V1__DocumentReport *report)
 {
-    ASSAY_EACH (finding, v->findings.faulty)
-        assay_map_put(cli->arena, unsound, assay_str_of(place_of(cli, v, finding)), finding);
+    for (size_t i = 0; i < report->n_issues; i++)
+        if (!assay_issue_is_stray(report->issues[i]))
+            return report->issues[i];
+    return NULL;
 }
 
 static assay_exit compare(assay_cli *cli, const version *old, const version *new)
 {
     assay_map unsound = {0};
-    note_unsound(cli, old, &unsound);
-    note_unsound(cli, new, &unsound);
-    ASSAY_EACH (finding, old->findings.faulty)
+    ASSAY_EACH (finding, new->findings.faulty)
+        assay_map_put(cli->arena, &unsound, assay_str_of(place_of(cli, new, finding)), finding);
+    ASSAY_EACH (finding, old->findings.faulty) {
+        const Assay__V1__Issue *issue = first_own_issue(finding->report);
+        if (!issue)
+            continue;
+        assay_map_put(cli->arena, &unsound, assay_str_of(place_of(cli, old, finding)), finding);
         assay_cli_fail(cli, "warning: %s has issues, so it is not compared; the first is %s",
-                       assay_cli_quote(cli, finding->file), finding->report->issues[0]->message);
+                       assay_cli_quote(cli, finding->file), issue->message);
+    }
 
     assay_products before = products_of(cli, old, &unsound),
                    after = products_of(cli, new, &unsound);
@@ -99,7 +140,11 @@ static assay_exit run(assay_cli *cli)
         return ASSAY_EXIT_FAILED;
     }
     version old = {.operand = cli->operands.items[0]}, new = {.operand = cli->operands.items[1]};
-    bool is_checked = find(cli, &old) && find(cli, &new) && check_old(cli, &old, &new) &&
+    if (!find(cli, &old) || !find(cli, &new))
+        return ASSAY_EXIT_FAILED;
+    leave_out(&old, &new);
+    leave_out(&new, &old);
+    bool is_checked = check_old(cli, &old, &new) &&
                       assay_check_inputs(cli, new.inputs, ASSAY_FOR_COLUMNS, &new.findings);
     assay_exit status = is_checked ? compare(cli, &old, &new) : ASSAY_EXIT_FAILED;
     assay_findings_end(&old.findings, is_checked);

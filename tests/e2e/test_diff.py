@@ -80,6 +80,11 @@ EDITS = {
         declare(currency="EUR", tax_basis="gross"),
         [("amount", "meaning", True)],
     ),
+    "zone lost in parsing": (
+        compute({"col": "at"}),
+        compute({"parse_ts": [{"col": "note"}, "ISO8601"]}),
+        [("x", "meaning", True)],
+    ),
     "zone": (
         declare("at", zone_in="UTC"),
         declare("at", zone_in="Asia/Tokyo"),
@@ -210,3 +215,30 @@ def test_a_project_is_compared_by_entity_and_mart(tmp_path: Path) -> None:
     (new / "marts.yaml").unlink()
     assert ("mart_sales", None, "removed", True) in changes(old, new)
     assert changes(old, old) == []
+
+
+def test_a_version_inside_the_other_is_no_part_of_it(tmp_path: Path) -> None:
+    kept = {"a.yaml": definition(KEEP)}
+    checkout(tmp_path, kept)
+    checkout(tmp_path / "base", kept | {"b.yaml": definition(KEEP, resource="refunds")})
+    assert changes("base", ".", cwd=tmp_path) == [("refunds", None, "removed", True)]
+    assert changes(".", "base", cwd=tmp_path) == [("refunds", None, "added", False)]
+
+
+def test_a_stray_declaration_in_the_old_version_hides_nothing(tmp_path: Path) -> None:
+    stray = CONFIG.replace("json}", "json, declare: {gone: {amount: {currency: EUR}}}}")
+    files = {"a.yaml": definition(SMALL), "b.yaml": definition(KEEP, resource="refunds")}
+    old = checkout(tmp_path / "old", files, stray)
+    new = checkout(tmp_path / "new", files | {"a.yaml": definition(KEEP)})
+    assert changes(old, new) == [("orders", "x", "removed", True)]
+
+
+def test_a_copied_folder_borrows_the_place_of_the_new_version(tmp_path: Path) -> None:
+    config = (
+        "connections: {shop: {schema: shop.schema.json}, other: {path: nowhere}}\n"
+        "files: {'steps/daily/*': {source: shop}}\n"
+    )
+    new = checkout(tmp_path / "repo", {}, config) / "steps"
+    write(new / "daily", {"a.yaml": definition(KEEP)})
+    write(tmp_path / "copy/daily", {"a.yaml": definition(SMALL)})
+    assert changes(tmp_path / "copy", new) == [("orders", "x", "removed", True)]
