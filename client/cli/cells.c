@@ -153,6 +153,8 @@ const char *assay_cell_read(assay_arena *arena, const assay_node *cell, assay_ty
     if (cell->kind == ASSAY_NODE_NULL)
         return NULL;
     assay_str text = is_container(cell) ? json_text(arena, cell, false) : scalar_text(cell);
+    if (type.kind == ASSAY_STRING && cell->kind == ASSAY_NODE_BOOL && cell->text.len)
+        text = cell->text; /* TRUE stays as it is written, as 007 does. */
     *out = assay_copy(arena, text);
     assay_kind moment = assay_spelling_of_moment(text);
     switch (type.kind) {
