@@ -439,6 +439,36 @@ def test_a_draft_survives_a_reload_and_each_connection_has_its_own(page):
     assert list(yaml.safe_load(page.draft("shop"))["resources"]) == ["orders"]
 
 
+def test_following_another_tab_does_not_store_its_older_text(page):
+    older, newer = definition("- drop: [id]\n"), definition("- drop: [id, country]\n")
+    page.driver.execute_script(
+        "const [key, newValue, latest] = arguments; localStorage[key] = latest;"
+        "dispatchEvent(new StorageEvent('storage', { key, newValue }));",
+        "assay.draft.shop",
+        older,
+        newer,
+    )
+    page.expect(".columns .removed bdi", "id")
+    assert page.draft("shop") == newer
+
+
+def test_what_is_typed_before_the_token_is_kept(visit, start, snapshot):
+    page = visit(start(f"shop={snapshot}", env={"ASSAY_TOKEN": "secret"}))
+    text = definition("- drop: [emial]\n")
+    page.paste(text)
+    page.fill("Token", "secret" + Keys.ENTER)
+    page.expect(".verdict", "1 issue")
+    assert page.draft("shop") == text
+
+
+def test_a_file_from_windows_gains_no_line(page, tmp_path):
+    text = definition("- drop: [country]\n")
+    (tmp_path / "a.yaml").write_text(text, newline="\r\n")
+    page.find("[type=file]").send_keys(str(tmp_path / "a.yaml"))
+    page.expect(".columns .removed bdi", "country")
+    assert page.draft("shop") == text
+
+
 def test_a_file_is_opened_and_saved(page, tmp_path):
     text = "# Größe\n" + definition("- drop: [rate]\n").replace("orders", "fx_rate")
     (tmp_path / "rates.yaml").write_text(text, encoding="utf-8")

@@ -57,7 +57,7 @@ export function select(index?: number): void {
 /** Why the last change was not made, or not kept. */
 export const mishap = signal("");
 
-const draftName = (): string => `draft.${connection.value}`;
+const draftName = (id = connection.value): string => `draft.${id}`;
 
 const watchers = new Set<(transaction: Transaction) => void>();
 
@@ -71,7 +71,8 @@ export function commit(transaction: Transaction): void {
   batch(() => {
     state.value = transaction.state;
     for (const watcher of watchers) watcher(transaction);
-    if (!transaction.docChanged) return;
+    // Storing another tab's text again would undo what has been typed there since.
+    if (!transaction.docChanged || transaction.annotation(Transaction.remote)) return;
     mishap.value = remember(draftName(), text.value)
       ? ""
       : "This browser cannot keep the draft. Save it as a file before you leave.";
@@ -83,8 +84,9 @@ export function dispatch(spec: TransactionSpec): void {
 }
 
 /** Replaces only the part that differs, so that marks elsewhere stay where they are. */
-export function write(next: string, annotation = ONE_UNDO): void {
+export function write(wanted: string, ...annotations: Annotation<unknown>[]): void {
   const old = text.value;
+  const next = wanted.replaceAll("\r\n", "\n"); // Cut in two, it would make two line breaks.
   const shorter = Math.min(old.length, next.length);
   let head = 0;
   let tail = 0;
@@ -92,7 +94,7 @@ export function write(next: string, annotation = ONE_UNDO): void {
   while (head + tail < shorter && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
   dispatch({
     changes: { from: head, to: old.length - tail, insert: next.slice(head, next.length - tail) },
-    annotations: annotation,
+    annotations: annotations.length ? annotations : ONE_UNDO,
   });
 }
 
@@ -115,6 +117,9 @@ export function startOver(): void {
 }
 
 effect(() => {
+  // What was typed before the daemon listed its connections goes to the first without a draft.
+  const early = recall(draftName(""));
+  if (early && !recall(draftName()) && remember(draftName(), early)) remember(draftName(""), "");
   state.value = stateOf(recall(draftName()));
   untracked(select);
 });
@@ -122,5 +127,5 @@ effect(() => {
 // Another tab has the same draft open.
 addEventListener("storage", ({ key, newValue }) => {
   if (key === storageKey(draftName()) && newValue !== null && newValue !== text.value)
-    write(newValue);
+    write(newValue, ONE_UNDO, Transaction.remote.of(true));
 });
