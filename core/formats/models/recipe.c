@@ -77,8 +77,13 @@ static assay_expr resolve(assay_formula_scope *scope, const assay_place *at, ass
     binder *b = ASSAY_CONTAINER_OF(scope, binder, scope);
     operand *found = assay_get_in_any_case(&b->operands, name);
     if (!found) {
-        assay_look_up(*at, ASSAY_UNKNOWN_COLUMN, &b->operands,
-                      &(assay_node){.span = at->span, .text = name}, "the recipe", "operand");
+        assay_issue *issue = ASSAY_REFUSE(*at, UNKNOWN_COLUMN, "the recipe has no operand %s",
+                                          assay_quote(at->diag->arena, name));
+        /* Folded SQL has no places inside it, so there the span is of far more than the name. */
+        bool is_placed = at->span.end - at->span.start == name.len;
+        assay_node written = {
+            .is_plain = true, .span = is_placed ? at->span : (assay_span){0}, .text = name};
+        assay_suggest_among(at->diag, issue, &b->operands, &written);
         return assay_make_fault(at);
     }
     *(scope->is_in_aggregate ? &found->is_aggregated : &found->is_read_by_row) = true;

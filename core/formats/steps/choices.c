@@ -17,12 +17,42 @@ typedef struct {
     assay_choices choices;
 } chooser;
 
+static assay_str part_of(assay_str text, size_t start, size_t end)
+{
+    return (assay_str){text.ptr + start, end - start};
+}
+
+static uint32_t line_start(assay_str text, uint32_t offset)
+{
+    const char *end = memrchr(text.ptr, '\n', offset);
+    return end ? (uint32_t)(end + 1 - text.ptr) : 0;
+}
+
+/* A removal reaches up to the next entry, whose comments stand before it. */
+static assay_span spare_comments(assay_str text, assay_span span)
+{
+    assay_span lines = {line_start(text, span.start), line_start(text, span.end)};
+    if (!assay_str_equal(part_of(text, lines.start, span.start),
+                         part_of(text, lines.end, span.end)))
+        return span;
+    while (lines.end > span.start) {
+        uint32_t start = line_start(text, lines.end - 1);
+        assay_str line = assay_str_trim(part_of(text, start, lines.end));
+        if (line.len && *line.ptr != '#')
+            return lines;
+        lines.end = start;
+    }
+    return span;
+}
+
 /* With what parts it from a neighbour. It has one. */
 static assay_span span_to_remove(const chooser *c, const assay_node *parent, size_t index)
 {
     assay_span own = assay_hop_span(assay_node_child(parent, index));
     if (index + 1 < assay_node_child_count(parent))
-        return (assay_span){own.start, assay_hop_span(assay_node_child(parent, index + 1)).start};
+        return spare_comments(
+            c->text,
+            (assay_span){own.start, assay_hop_span(assay_node_child(parent, index + 1)).start});
     uint32_t start = assay_node_child(parent, index - 1).node->span.end;
     const char *line = memrchr(c->text.ptr + start, '\n', own.start - start);
     char opening = c->text.ptr[parent->span.start];
