@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from engines import DIALECTS, DuckEngine, PostgresEngine, Trino, TrinoEngine
+from firm import Firm
 from harness import ASSAY, ENVIRONMENT, ROOT, Daemon, Postgres, column
 from lsp import Session
 from modelling import Warehouse
@@ -138,3 +139,12 @@ def grpcurl():
 def protocol(request):
     """Runs a test once for each way to make a call."""
     return request.param
+
+
+@pytest.fixture(params=["files", "duckdb", "postgres", "trino"])
+def firm(request, tmp_path):
+    is_served = request.param in ("postgres", "trino")
+    firm = Firm(tmp_path, request.param, is_served and request.getfixturevalue(request.param))
+    yield firm
+    if firm.engine:
+        firm.engine.close()

@@ -9,9 +9,9 @@ from typing import Any
 
 import pytest
 import shop_project
+from firm import FILES as FIRM
 from harness import ROOT, Postgres, assay
 from shop_project import write
-from test_project_run import FILES as FIRM
 from test_reports import annotations, sarif_run
 
 DOUBLE = """\

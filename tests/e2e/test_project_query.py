@@ -1,0 +1,91 @@
+"""The mechanics of `assay query`: what it reads, its flags and its outputs."""
+
+import duck
+import pytest
+from firm import CUSTOMERS, fails, on, order
+
+
+def test_a_query_reads_the_source_until_there_is_a_mart(firm):
+    flags = ["--by", "buyer_country", "--order", "revenue desc"]
+    assert firm.answer(*flags) == ["DE,30.00", "FR,5.50"]
+    assert not firm.tables()
+    firm.build()
+    firm.load("orders", [order("o1", "5000")])
+    flags += ["--source", "out.duckdb"] if firm.kind == "files" else []
+    assert firm.answer(*flags) == ["DE,30.00", "FR,5.50"]
+    assert "reading gold.mart_orders" in firm.query(*flags).stderr
+
+
+def test_a_blocking_audit_stops_an_answer(firm):
+    firm.load("customers", [*CUSTOMERS, CUSTOMERS[0]])
+    fails(firm.query(), 1, "AuditFailed", "customer_key_unique")
+
+
+@on("duckdb")
+def test_a_mart_that_lacks_a_column_is_not_read(firm):
+    firm.build()
+    firm.edit("marts.yaml", "prefix: buyer_", "prefix: by_")
+    assert "gold.mart_orders has no column" in firm.query().stderr
+    assert firm.answer("--where", "by_country = FR") == ["5.50"]
+
+
+@on("files")
+@pytest.mark.parametrize(
+    ("conditions", "total"),
+    [
+        (["buyer_country=DE"], "30.00"),
+        (["buyer_country eq 'FR'"], "5.50"),
+        (["buyer_country <> DE"], "5.50"),
+        (["amount>=10", "amount lt 20"], "10.00"),
+        (["id IN (o1, 'o3', 'it''s, so')"], "15.50"),
+        (["id not  in o1,o3"], "20.00"),
+        (["buyer_country ilike d%"], "30.00"),
+        (["buyer_country is not null", "id != http://o"], "35.50"),
+        (["buyer_country is_null false"], "35.50"),
+        (["buyer_country is null"], '""'),
+        (["ordered_day > 2026-02-01"], "5.50"),
+    ],
+)
+def test_conditions(firm, conditions, total):
+    assert firm.answer(*(f"--where={condition}" for condition in conditions)) == [total]
+
+
+@on("files")
+def test_a_grain_a_limit_and_the_other_outputs(firm):
+    assert firm.answer("--grain", "month", "--order", "revenue", "--limit", "1") == [
+        "2026-03-01,5.50"
+    ]
+    assert firm.query().stdout.split() == ["revenue", "35.50"]
+    assert firm.query("--output", "a.parquet").returncode == 0
+    assert duck.rows(f"FROM {duck.quote(firm.folder / 'a.parquet')}") == [("35.50",)]
+    firm.build()
+    assert duck.rows(firm.query("--dialect", "duckdb").stdout.rstrip(";\n"), firm.database) == [
+        ("35.50",)
+    ]
+
+
+@on("files")
+def test_an_answer_that_is_cut_says_so(firm):
+    firm.load("orders", [order(f"o{i}", "0") for i in range(50001)])
+    assert "were cut" in firm.query("--by", "id", "--limit", "60000").stderr
+    assert "were cut" not in firm.query("--by", "id", "--limit", "50000").stderr
+
+
+@on("files")
+@pytest.mark.parametrize(
+    ("flags", "status", "words"),
+    [
+        (["--by", "buyer_contry"], 1, "assay: error[UnknownMember]"),
+        (["--where", "amount > lots"], 1, "FilterTypeMismatch"),
+        (["--grain", "hour"], 1, "InvalidRequest"),
+        (["--where", "id"], 2, "must be a dimension, then"),
+        (["--where", "id == 1"], 2, "must be a dimension, then"),
+        (["--where", "id = 'open"], 2, "must end with one value"),
+        (["--where", "id in a,,b"], 2, "must end with values"),
+        (["--where", "id is null x"], 2, "must end with the word null"),
+        (["--limit", "0"], 2, "--limit must be"),
+        (["--output", "data/orders.csv"], 2, "it is the source"),
+    ],
+)
+def test_queries_that_are_refused(firm, flags, status, words):
+    fails(firm.query(*flags), status, words)
