@@ -1,6 +1,8 @@
 /* From a buffer's glance and its last verdict to what the editor shows. */
 #include "client/lsp/session.h"
 
+#include "server/rpc/report.h"
+
 enum {
     SEVERITY_ERROR = 1,
     SEVERITY_WARNING = 2,
@@ -34,7 +36,7 @@ static void put_notice(assay_buf *out, const char *notice)
     if (notice)
         assay_lsp_put(
             out, "{'range':%r,'severity':%d,'source':'assay','message':%s}",
-            assay_span_in(&(assay_locator){out->arena, .text = ASSAY_STR("")}, (assay_span){0}),
+            assay_report_span(&(assay_locator){out->arena, .text = ASSAY_STR("")}, (assay_span){0}),
             SEVERITY_WARNING, notice);
 }
 
@@ -66,7 +68,7 @@ static void put_older(assay_buf *out, const assay_buffer *buffer, const assay_fi
             continue;
         if (!is_skipped(glanced, span))
             continue;
-        moved.span = assay_span_in(&text, span);
+        moved.span = assay_report_span(&text, span);
         moved.related = NULL;
         assay_put_diagnostic(out, buffer->uri, &moved);
     }

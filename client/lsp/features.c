@@ -3,6 +3,7 @@
 #include "client/lsp/session.h"
 
 #include "core/base/limits.h"
+#include "server/rpc/report.h"
 #include "server/wire/message.h"
 
 #include <limits.h>
@@ -194,7 +195,7 @@ static void put_location(const answer *a, const Assay__V1__Mention *mention)
     else if (catalog && realpath(catalog, path) &&
              assay_file_read(arena, path, ASSAY_MAX_BYTES, &text.text) == 0)
         assay_lsp_put(a->out, "{'uri':%s,'range':%r}", assay_uri_of(arena, path),
-                      assay_span_in(&text, assay_span_offsets(mention->span)));
+                      assay_report_span(&text, assay_span_offsets(mention->span)));
 }
 
 static void put_definition(const answer *a)

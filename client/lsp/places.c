@@ -65,20 +65,3 @@ assay_span assay_span_of(assay_str text, const assay_node *range)
              end = assay_offset_of(text, assay_lsp_get(range, "end"));
     return (assay_span){ASSAY_MIN(start, end), ASSAY_MAX(start, end)};
 }
-
-static Assay__V1__Position *position_in(assay_locator *text, uint32_t offset)
-{
-    assay_position at = assay_locate(text, offset);
-    Assay__V1__Position *out = assay_message_new(text->arena, &assay__v1__position__descriptor);
-    out->line = (int32_t)at.line;
-    out->utf16_column = (int32_t)at.utf16_column;
-    return out;
-}
-
-Assay__V1__Span *assay_span_in(assay_locator *text, assay_span span)
-{
-    Assay__V1__Span *out = assay_message_new(text->arena, &assay__v1__span__descriptor);
-    out->start = position_in(text, span.start);
-    out->end = position_in(text, span.end);
-    return out;
-}

@@ -16,9 +16,6 @@ char *assay_uri_of(assay_arena *arena, const char *path);
 uint32_t assay_offset_of(assay_str text, const assay_node *position);
 assay_span assay_span_of(assay_str text, const assay_node *range);
 
-/* The other way, as the API would give it. */
-Assay__V1__Span *assay_span_in(assay_locator *text, assay_span span);
-
 static inline assay_span assay_span_offsets(const Assay__V1__Span *span)
 {
     return (assay_span){(uint32_t)span->start->offset, (uint32_t)span->end->offset};

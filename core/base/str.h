@@ -37,6 +37,14 @@ static inline bool assay_str_is(assay_str s, const char *text)
     return assay_str_equal(s, assay_str_of(text));
 }
 
+/* The words go up to a NULL. */
+static inline bool assay_str_is_one_of(assay_str s, const char *const *words)
+{
+    while (*words && !assay_str_is(s, *words))
+        words++;
+    return *words;
+}
+
 static inline bool assay_str_starts_with(assay_str s, assay_str prefix)
 {
     return s.len >= prefix.len && assay_str_equal((assay_str){s.ptr, prefix.len}, prefix);

@@ -60,6 +60,11 @@ static inline bool assay_expr_is_call(const assay_expr *expr, assay_op op)
     return expr->kind == ASSAY_EXPR_CALL && expr->function->op == op;
 }
 
+static inline bool assay_expr_is_aggregate(const assay_expr *expr)
+{
+    return expr->kind == ASSAY_EXPR_CALL && assay_op_is_aggregate(expr->function->op);
+}
+
 /* The argument, if the expression is a parameter. */
 static inline const assay_expr *assay_expr_actual(const assay_expr *expr)
 {

@@ -208,14 +208,9 @@ assay_expr assay_make_mean(const assay_place *at, assay_expr value)
     return ASSAY_CALL(at, DIVIDE, ASSAY_CALL(at, SUM, value), ASSAY_CALL(at, COUNT_VALUES, value));
 }
 
-static bool is_aggregate(const assay_expr *expr)
-{
-    return expr->kind == ASSAY_EXPR_CALL && assay_op_is_aggregate(expr->function->op);
-}
-
 static size_t count_aggregates(const assay_expr *expr)
 {
-    size_t count = is_aggregate(expr);
+    size_t count = assay_expr_is_aggregate(expr);
     ASSAY_EACH (arg, expr->args)
         count += count_aggregates(arg);
     return count;
@@ -224,7 +219,7 @@ static size_t count_aggregates(const assay_expr *expr)
 /* A copy of the value, in which each aggregate is a column of the node. */
 static assay_expr lift(assay_plan *plan, assay_plan_node *node, assay_str name, assay_expr value)
 {
-    if (is_aggregate(&value))
+    if (assay_expr_is_aggregate(&value))
         return assay_make_column(
             &(assay_place){.path = value.path, .span = value.span},
             assay_plan_compute(plan, node, name, assay_expr_keep(plan->arena, value)));

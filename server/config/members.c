@@ -45,20 +45,14 @@ const assay_output *assay_mapping_target(const assay_project *project,
     return NULL;
 }
 
-static assay_str stem_of(const char *path)
-{
-    const char *name = basename(path), *dot = strrchr(name, '.');
-    return (assay_str){name, dot ? (size_t)(dot - name) : strlen(name)};
-}
-
 bool assay_member_is_catalog(const char *path)
 {
-    return assay_str_is(stem_of(path), "catalog");
+    return assay_str_is(assay_model_stem(assay_str_of(path)), "catalog");
 }
 
 bool assay_member_is_cases(const char *path)
 {
-    return assay_str_ends_with(stem_of(path), ASSAY_STR(ASSAY_CASES_MARK));
+    return assay_str_ends_with(assay_model_stem(assay_str_of(path)), ASSAY_STR(ASSAY_CASES_MARK));
 }
 
 /* A hidden file is some tool's own, such as .gitlab-ci.yml. */

@@ -18,8 +18,7 @@ static assay_str take_name(assay_str *text)
 
 static bool is_aggregate(assay_str name)
 {
-    return assay_str_is(name, "sum") || assay_str_is(name, "count") || assay_str_is(name, "avg") ||
-           assay_str_is(name, "min") || assay_str_is(name, "max");
+    return assay_str_is_one_of(name, (const char *[]){"sum", "count", "avg", "min", "max", NULL});
 }
 
 static assay_attribute *find_column(assay_model *m, assay_place at, const assay_entity *entity,

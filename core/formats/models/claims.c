@@ -1,13 +1,6 @@
 /* Whether a metric can be added up as it says it can. */
 #include "core/formats/models/measure.h"
 
-bool assay_is_one_of(assay_str word, const char *const *words)
-{
-    while (*words && !assay_str_is(word, *words))
-        words++;
-    return *words;
-}
-
 static const assay_attribute *time_in_key(const assay_metric *metric)
 {
     bool is_listed = false;
@@ -43,13 +36,13 @@ void assay_guard_claim(assay_model *m, const assay_metric *metric)
     bool is_additive = assay_metric_is(metric, "additive"),
          is_distinct = assay_str_is(agg, "count_distinct");
     if (is_additive && agg.len &&
-        !assay_is_one_of(agg, (const char *[]){"sum", "min", "max", "count", NULL})) {
+        !assay_str_is_one_of(agg, (const char *[]){"sum", "min", "max", "count", NULL})) {
         ASSAY_REFUSE(
             metric->at, FALSE_ADDITIVITY_CLAIM,
             "%s is called additive, but the %s of a whole does not follow from that of its parts",
             name, assay_quoted(m, agg))
             ->fix = is_distinct ? "Make its additivity distinct_count."
-                    : assay_is_one_of(agg, (const char *[]){"avg", "average", NULL})
+                    : assay_str_is_one_of(agg, (const char *[]){"avg", "average", NULL})
                         ? "Make it a ratio of a sum and a count."
                         : "Make it non_additive, and list what it requires.";
     } else if (is_additive && assay_str_is(agg, "sum")) {

@@ -79,7 +79,7 @@ size_t assay_project_locate(const assay_project *project, assay_span *span)
     return 0;
 }
 
-static assay_str stem_of(assay_str name)
+assay_str assay_model_stem(assay_str name)
 {
     const char *slash = name.len ? memrchr(name.ptr, '/', name.len) : NULL;
     name = slash ? assay_str_from(name, (size_t)(slash + 1 - name.ptr)) : name;
@@ -169,21 +169,21 @@ static size_t kind_of(const assay_model_file *file)
 {
     size_t kind = kind_from(0, file->root, file->text);
     bool is_named_catalog =
-        kind == ASSAY_DOCUMENT_KIND_COUNT && assay_str_is(stem_of(file->name), "catalog");
+        kind == ASSAY_DOCUMENT_KIND_COUNT && assay_str_is(assay_model_stem(file->name), "catalog");
     return is_named_catalog ? ASSAY_CATALOG_DOCUMENT : kind;
 }
 
 static void check_grammar(assay_model *m, void *subject)
 {
     const assay_model_file *file = subject;
-    assay_path document = {.field = stem_of(file->name), .is_document = true};
+    assay_path document = {.field = assay_model_stem(file->name), .is_document = true};
     assay_grammar_check(m->diag, &document, file->root, assay_document_kinds[kind_of(file)].grammar,
                         "the file");
 }
 
 static void read_document(assay_model *m, const assay_model_file *file, size_t kind)
 {
-    assay_path document = {.field = stem_of(file->name), .is_document = true};
+    assay_path document = {.field = assay_model_stem(file->name), .is_document = true};
     const assay_node *root = file->root;
     size_t issues_before = m->diag->issues.count;
     if (!root) {

@@ -21,7 +21,7 @@ bool assay_has_aggregate(const assay_expr *value)
     ASSAY_EACH (arg, value->args)
         if (assay_has_aggregate(arg))
             return true;
-    return value->kind == ASSAY_EXPR_CALL && assay_op_is_aggregate(value->function->op);
+    return assay_expr_is_aggregate(value);
 }
 
 void assay_report_adrift(assay_model *m, assay_diag *diag, assay_attribute *field,

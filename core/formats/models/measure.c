@@ -264,7 +264,7 @@ static assay_expr quotient(binder *b, const assay_node *ratio)
 /* Whether each column is inside exactly one aggregate. */
 static bool is_summary(const assay_expr *value)
 {
-    if (value->kind == ASSAY_EXPR_CALL && assay_op_is_aggregate(value->function->op))
+    if (assay_expr_is_aggregate(value))
         return !assay_has_aggregate(value->args.items);
     ASSAY_EACH (arg, value->args)
         if (!is_summary(arg))
@@ -327,7 +327,7 @@ assay_expr assay_measure(assay_measuring *how, assay_metric *metric)
 
 static void guard_totals(assay_model *m, const assay_expr *value, assay_columns fixed)
 {
-    if (value->kind == ASSAY_EXPR_CALL && assay_op_is_aggregate(value->function->op) &&
+    if (assay_expr_is_aggregate(value) &&
         assay_operations[value->function->op].effect == ASSAY_KEEPS)
         assay_guard_gather(&m->guard, value->args.items, fixed);
     ASSAY_EACH (arg, value->args)

@@ -42,7 +42,6 @@ const char *assay_filter_fault(assay_model *m, const assay_node *filter,
 /* claims.c. The first goes by a metric's keys, and the second by what it turned out to be. */
 void assay_guard_claim(assay_model *m, const assay_metric *metric);
 void assay_guard_claimed_value(assay_model *m, assay_metric *metric, const assay_expr *value);
-bool assay_is_one_of(assay_str word, const char *const *words);
 
 /* ratios.c */
 void assay_guard_ratio(assay_model *m, const assay_metric *metric);

@@ -235,7 +235,7 @@ void assay_guard_metrics(assay_model *m)
     }
     ASSAY_EACH (vertex, m->metric_order) {
         assay_metric *metric = ASSAY_CONTAINER_OF(*vertex, assay_metric, vertex);
-        if (assay_is_one_of(metric->name, reserved))
+        if (assay_str_is_one_of(metric->name, reserved))
             ASSAY_REFUSE(((assay_place){m->diag, ASSAY_STR("metrics: metrics"), metric->at.span}),
                          GUARDRAIL_ERROR, "the name %s is kept for a generated metric",
                          assay_quoted(m, metric->name));

@@ -22,6 +22,9 @@ typedef struct {
     size_t count;
 } assay_model_files;
 
+/* A file's name without its folder and its last extension. */
+assay_str assay_model_stem(assay_str name);
+
 static inline bool assay_model_file_holds(const assay_model_file *file, uint32_t offset)
 {
     return offset >= file->origin && offset - file->origin <= file->text.len;

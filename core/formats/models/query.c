@@ -248,12 +248,9 @@ static const assay_node *spell_filter(assay_arena *arena, const assay_metric_fil
 
 static bool is_operator(assay_str op)
 {
-    static const char *const ops[] = {"eq", "ne",     "gt",      "gte",  "lt",   "lte",
-                                      "in", "not_in", "is_null", "like", "ilike"};
-    for (size_t i = 0; i < ASSAY_COUNT_OF(ops); i++)
-        if (assay_str_is(op, ops[i]))
-            return true;
-    return false;
+    static const char *const ops[] = {"eq", "ne",     "gt",      "gte",  "lt",    "lte",
+                                      "in", "not_in", "is_null", "like", "ilike", NULL};
+    return assay_str_is_one_of(op, ops);
 }
 
 static void apply_filter(const planner *p, assay_draft *d, size_t index, assay_columns *fixed)

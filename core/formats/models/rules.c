@@ -264,12 +264,11 @@ static void drop_idle_rules(assay_entity *entity)
 
 void assay_guard_entity(assay_model *m, assay_entity *entity)
 {
-    static const char *const reserved[] = {"canonical", "exposure", "mart",
-                                           "metric",    "source",   "step"};
-    for (size_t i = 0; i < ASSAY_COUNT_OF(reserved); i++)
-        if (assay_str_is(entity->name, reserved[i]))
-            ASSAY_REFUSE(entity->at, RESERVED_ENTITY_NAME, "an entity cannot be named %s",
-                         reserved[i]);
+    static const char *const reserved[] = {"canonical", "exposure", "mart", "metric",
+                                           "source",    "step",     NULL};
+    if (assay_str_is_one_of(entity->name, reserved))
+        ASSAY_REFUSE(entity->at, RESERVED_ENTITY_NAME, "an entity cannot be named %.*s",
+                     ASSAY_STR_ARG(entity->name));
     if (entity->mappings.count == 0)
         return;
 
